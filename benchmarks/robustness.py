@@ -9,8 +9,8 @@ from dataset_scripts.labels import Votes
 from dataset_scripts.options import Label
 from r2hp import Scorer
 from r2hp.evaluation.statistics import auroc, within_product_auroc
-from r2hp.ranking import product_numbers
-from r2hp.training.data import read_training_data
+from r2hp.ranking.groups import product_numbers
+from r2hp.training.data.reading import read_training_data
 from r2hp.training.settings import TrainSettings
 
 # Training's own filler has none of these sentences.

@@ -12,11 +12,11 @@ from transformers import pipeline
 import modeling_r2hp  # noqa: F401 - lets the pipeline load our model
 from dataset_scripts.labels import Votes, choose_label
 from r2hp import Scorer, text_pairs
+from r2hp.checkpoints.locating import BUNDLED_FOLDER
+from r2hp.common.hardware import has_native_bf16
 from r2hp.comparison.features import titled_texts
 from r2hp.comparison.stack import Stack
 from r2hp.comparison.transformer import MAX_TOKENS
-from r2hp.hardware import has_native_bf16
-from r2hp.locating import BUNDLED_FOLDER
 
 from .common import median_seconds, seconds_of
 from .speed_peers import DISTILBERT, MINILM, Peer, on_onnx_int8, on_torch

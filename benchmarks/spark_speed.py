@@ -9,7 +9,7 @@ import typer
 from pyspark.sql import SparkSession
 
 from dataset_scripts import read_reviews
-from r2hp.hardware import scoring_threads
+from r2hp.common.hardware import scoring_threads
 from r2hp.spark import score_dataframe
 
 from .common import run_python, seconds_of

@@ -12,8 +12,8 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from r2hp.batching import scoring_batches
 from r2hp.comparison.transformer import MAX_TOKENS, TOKENS_PER_BATCH
+from r2hp.inputs.batching import scoring_batches
 
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"  # its untrained head costs what a trained one would

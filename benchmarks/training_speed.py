@@ -9,17 +9,17 @@ import numpy as np
 
 from dataset_scripts.labels import Votes
 from r2hp import Scorer
-from r2hp.checkpoint import run_model
-from r2hp.choices import RecipeName
+from r2hp.common.choices import RecipeName
 from r2hp.comparison.transformer import Transformer
-from r2hp.engine import Engine
+from r2hp.runtime.engine import Engine
+from r2hp.runtime.pytorch import run_model
 from r2hp.training.accelerator import start_accelerator
-from r2hp.training.data import read_training_data
-from r2hp.training.examples import Examples
+from r2hp.training.data.examples import Examples
+from r2hp.training.data.reading import read_training_data
 from r2hp.training.loop import Trainer
-from r2hp.training.objective import objective_for
+from r2hp.training.objectives.objective import objective_for
 from r2hp.training.settings import TrainSettings
-from r2hp.training.starting_point import StartingPoint
+from r2hp.training.startup.starting_point import StartingPoint
 
 from .common import median_seconds
 from .packed import packed_twin

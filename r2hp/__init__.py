@@ -4,25 +4,26 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .common.version import __version__
+
 if TYPE_CHECKING:
     from dataset_scripts import InputError, ReadOptions
 
-    from .scoring import Scorer
-    from .texts import text_pairs
+    from .inputs.texts import text_pairs
+    from .scoring.scorer import Scorer
     from .training.run import train
     from .training.settings import TrainSettings
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or ONNX Runtime would report its use to its maker
 
-__version__ = "0.1.0"
-__all__ = ["InputError", "ReadOptions", "Scorer", "TrainSettings", "text_pairs", "train"]
+__all__ = ["InputError", "ReadOptions", "Scorer", "TrainSettings", "__version__", "text_pairs", "train"]
 
 _HOMES = {
     "InputError": "dataset_scripts",
     "ReadOptions": "dataset_scripts",
-    "Scorer": "r2hp.scoring",
+    "Scorer": "r2hp.scoring.scorer",
     "TrainSettings": "r2hp.training.settings",
-    "text_pairs": "r2hp.texts",
+    "text_pairs": "r2hp.inputs.texts",
     "train": "r2hp.training.run",
 }
 

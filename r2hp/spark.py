@@ -15,9 +15,9 @@ from dataset_scripts.layout import SCORING_ROLES
 from dataset_scripts.options import METADATA_ROLE
 from dataset_scripts.reviews import ReviewFile
 
-from .extras import require
-from .locating import BUNDLED, CHECKPOINT_FILES, locate
-from .scoring import Scorer
+from .checkpoints.locating import BUNDLED, CHECKPOINT_FILES, locate
+from .common.extras import require
+from .scoring.scorer import Scorer
 
 if TYPE_CHECKING:
     from pyspark import Broadcast

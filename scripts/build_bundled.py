@@ -10,9 +10,9 @@ from accelerate.utils import set_seed
 from safetensors.torch import save_file
 
 from r2hp import ReadOptions, TrainSettings, train
-from r2hp.locating import BUNDLED_FOLDER, CHECKPOINT_FILES, CURVES, RESULTS, STARTING_EMBEDDINGS
-from r2hp.training.data import read_training_data
-from r2hp.training.starting_point import StartingPoint
+from r2hp.checkpoints.locating import BUNDLED_FOLDER, CHECKPOINT_FILES, CURVES, RESULTS, STARTING_EMBEDDINGS
+from r2hp.training.data.reading import read_training_data
+from r2hp.training.startup.starting_point import StartingPoint
 
 from . import refresh_bundled
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from r2hp.checkpoint import Checkpoint
-from r2hp.exporting import weightless_graph
-from r2hp.graph import graph_name
-from r2hp.locating import BUNDLED, BUNDLED_FOLDER, CURVES, read_config
+from r2hp.checkpoints.checkpoint import Checkpoint
+from r2hp.checkpoints.locating import BUNDLED, BUNDLED_FOLDER, CURVES, read_config
 from r2hp.publishing.card import render_card
+from r2hp.runtime.exporting import weightless_graph
+from r2hp.runtime.graph import graph_name
 
 _LOCATION = 'MODEL = "you/r2hp"  # after `r2hp push bundled you/r2hp`'
 

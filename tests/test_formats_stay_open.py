@@ -8,7 +8,8 @@ from transformers import pipeline
 
 import modeling_r2hp.configuration
 from dataset_scripts import read_reviews, schema
-from r2hp import Scorer, locating, text_pairs
+from r2hp import Scorer, text_pairs
+from r2hp.checkpoints import locating
 
 FIXTURES = Path(__file__).parent / "fixtures"
 VERSIONS = range(1, locating.FORMAT_VERSION + 1)

@@ -42,6 +42,6 @@ def test_the_wheel_alone_ranks_and_trains_offline(root, tmp_path):
 )
 def test_a_missing_extra_names_its_install_command(r2hp, monkeypatch, tmp_path, arguments, module, extra):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("r2hp.extras.find_spec", lambda name: None if name == module else True)
+    monkeypatch.setattr("r2hp.common.extras.find_spec", lambda name: None if name == module else True)
     outcome = r2hp(*arguments)
     assert (outcome.status, f'pip install ".[{extra}]"' in outcome.err) == (1, True)

@@ -10,7 +10,7 @@ import typer
 
 from dataset_scripts import InputError
 
-from ..console import NoticeHandler
+from ..common.console import NoticeHandler
 from .compare import compare
 from .evaluate import evaluate
 from .prepare import prepare

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from dataset_scripts import ReadOptions
 
-from ..choices import ProtocolName, SplitBy, Task
+from ..common.choices import ProtocolName, SplitBy, Task
+from ..common.console import printable, stderr, stdout
+from ..common.extras import require
 from ..comparison.settings import CompareSettings
 from ..comparison.systems import choose_systems
-from ..console import printable, stderr, stdout
-from ..extras import require
 from .options import Embeddings, Epochs, LabelChoice, Products, reads_files
 
 

@@ -12,9 +12,9 @@ from rich.text import Text
 
 from dataset_scripts.tables.base import Rows
 
-from ..console import printable, stdout
-from ..explaining import Explanation, strongest
-from ..scored_files import RankedFile, product_name
+from ..common.console import printable, stdout
+from ..explaining.explanation import Explanation, strongest
+from ..scoring.scored_files import RankedFile, product_name
 
 _MOST_ROWS = 200
 _EXCERPT = 160

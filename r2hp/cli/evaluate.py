@@ -9,9 +9,9 @@ from typer import Argument, Option
 from dataset_scripts import InputError, ReadOptions
 from dataset_scripts.atomic import replacing
 
-from ..choices import Split
-from ..console import stdout
-from ..locating import BUNDLED, locate
+from ..checkpoints.locating import BUNDLED, locate
+from ..common.choices import Split
+from ..common.console import stdout
 from .options import LabelChoice, Model, Products, reads_files
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def evaluate(
     split = split or (Split.ALL if model == BUNDLED and not summary.splits_were_given else Split.TEST)
 
     from ..evaluation.assessment import assess
-    from ..scoring import Scorer
+    from ..scoring.scorer import Scorer
 
     assessment = assess(Scorer.from_pretrained(folder), table, str(split), label, min_reviews)
     if report:

@@ -9,8 +9,8 @@ from typer import Argument, Option
 import dataset_scripts
 from dataset_scripts import ReadOptions
 
-from ..console import printable, stderr
-from ..hardware import reuse_freed_memory
+from ..common.console import printable, stderr
+from ..common.hardware import reuse_freed_memory
 from .options import Products, reads_files
 
 

@@ -8,8 +8,8 @@ from typer import Argument, Option
 from dataset_scripts import InputError
 from dataset_scripts.atomic import replacing
 
-from ..extras import require
-from ..locating import BUNDLED, locate
+from ..checkpoints.locating import BUNDLED, locate
+from ..common.extras import require
 from .options import Model, Public
 
 
@@ -32,8 +32,8 @@ def export(
     if output.suffix.lower() != ".onnx":
         raise InputError(f"{output}: the name must end in .onnx.")
     folder = locate(model)
-    from ..checkpoint import Checkpoint
-    from ..exporting import standalone_graph
+    from ..checkpoints.checkpoint import Checkpoint
+    from ..runtime.exporting import standalone_graph
 
     checkpoint, tokenizer = Checkpoint.load(folder), output.with_suffix(".tokenizer.json")
     with replacing(output) as graph_file, replacing(tokenizer) as tokenizer_file:
@@ -51,7 +51,7 @@ def demo(
 ) -> None:
     """Try a model in the browser: explain one review, or rank a file."""
     require("demo", "gradio")
-    from ..publishing.demo import launch
-    from ..scoring import Scorer
+    from ..demo.app import launch
+    from ..scoring.scorer import Scorer
 
     launch(Scorer.from_pretrained(model), host, port)

@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from dataset_scripts import ReadOptions
 
-from ..choices import Order
-from ..locating import BUNDLED
+from ..checkpoints.locating import BUNDLED
+from ..common.choices import Order
 from .options import Model, Products, reads_files
 
 Reviews = Annotated[Path, Argument(help="A file of reviews: CSV, TSV, JSON, JSON Lines, Parquet or a workbook.")]
@@ -54,7 +54,7 @@ def rank(
     ] = None,
 ) -> None:
     """Add each review's score, and its place in its product's display order."""
-    from ..ranking import Ranker
+    from ..ranking.ranker import Ranker
     from .scoring_job import ScoringJob
 
     ranker = Ranker(order, half_life)

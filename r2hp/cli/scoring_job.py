@@ -11,10 +11,10 @@ from dataset_scripts.reviews import open_reviews
 from dataset_scripts.tables.base import Table
 from dataset_scripts.tables.writing import write_csv, write_table, writer_for
 
-from ..console import stderr
-from ..ranking import Ranker
-from ..scored_files import RankedFile, scored_table
-from ..scoring import Scorer
+from ..common.console import stderr
+from ..ranking.ranker import Ranker
+from ..scoring.scored_files import RankedFile, scored_table
+from ..scoring.scorer import Scorer
 
 
 class ScoringJob:

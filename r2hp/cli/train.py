@@ -8,11 +8,11 @@ from typer import Argument, Option
 
 from dataset_scripts import ReadOptions
 
-from ..choices import Ablation, Architecture, Precision, RecipeName, SelectorName, Task
-from ..console import stdout
+from ..common.choices import Ablation, Architecture, Precision, RecipeName, SelectorName, Task
+from ..common.console import stdout
 from ..evaluation.titles import describe
-from ..training.output import check_output
 from ..training.settings import TrainSettings
+from ..training.state.output import check_output
 from .options import Embeddings, Epochs, LabelChoice, Products, Public, reads_files
 
 

@@ -8,10 +8,10 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC, LinearSVR
 
-from ..choices import Task
-from ..engine import sigmoid
+from ..common.arithmetic import sigmoid
+from ..common.choices import Task
+from ..common.hardware import scoring_threads
 from ..evaluation.statistics import auroc
-from ..hardware import scoring_threads
 from ..training.calibration import fit_platt
 from .protocols import Experiment
 

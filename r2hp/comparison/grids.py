@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..choices import ProtocolName, Task
+from ..common.choices import ProtocolName, Task
 from .systems import SYSTEMS
 
 _HEADINGS = {

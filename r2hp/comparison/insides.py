@@ -10,10 +10,11 @@ import torch
 from modeling_r2hp import MTNLForSequenceClassification
 from modeling_r2hp.segments import tidy_reviews
 
-from ..batching import scoring_batches
-from ..checkpoint import Checkpoint, run_model
-from ..rendering import NO_METADATA, product_keys
-from ..texts import Texts
+from ..checkpoints.checkpoint import Checkpoint
+from ..inputs.batching import scoring_batches
+from ..inputs.rendering import NO_METADATA, product_keys
+from ..inputs.texts import Texts
+from ..runtime.pytorch import run_model
 from .measuring import category_groups
 from .running import Run
 

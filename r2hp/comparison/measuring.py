@@ -8,9 +8,9 @@ import numpy as np
 from scipy.stats import ttest_rel
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from ..choices import ProtocolName, Task
+from ..common.choices import ProtocolName, Task
 from ..evaluation import statistics
-from ..ranking import product_numbers
+from ..ranking.groups import product_numbers
 from .running import Run
 
 Figures = dict[str, float | None]

@@ -16,9 +16,9 @@ from dataset_scripts.options import Label
 from dataset_scripts.schema import SCHEMA, SPLITS
 from dataset_scripts.tables.base import to_json
 
-from ..choices import ProtocolName, SplitBy, Task
-from ..texts import Texts
-from ..training.data import split_rows
+from ..common.choices import ProtocolName, SplitBy, Task
+from ..inputs.texts import Texts
+from ..training.data.reading import split_rows
 from .settings import CompareSettings
 
 NO_CATEGORY = "(no category)"

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 from sklearn.metrics import roc_curve
 
-from ..choices import Task
+from ..common.choices import Task
+from ..common.pages import render_page
 from ..evaluation.plots import OTHER_COLOUR, OUR_COLOUR, calibration_curve, data_url, literal
-from ..pages import render_page
 from .grids import Grid, legend
 from .insides import attention_samples, chosen_keys, key_embeddings
 from .running import Run

@@ -18,9 +18,9 @@ from dataset_scripts.labels import Votes
 from dataset_scripts.schema import SPLITS
 from dataset_scripts.tables.base import to_json
 
-from .. import __version__
-from ..choices import Task
-from ..scoring import Scorer
+from ..common.choices import Task
+from ..common.version import __version__
+from ..scoring.scorer import Scorer
 from ..training.run import train
 from ..training.settings import TrainSettings
 from .baselines import forest_scores, svm_scores
@@ -97,7 +97,7 @@ class Runner:
             return Transformer(settings.encoder, seed).fit(training, votes, regression, epochs).score(test), 0
         if system.kind == "network":
             common = {"task": experiment.task, "label": sample.label, "seed": seed, "epochs": settings.epochs}
-            with _quiet("r2hp.training.data", "r2hp.training.run"):
+            with _quiet("r2hp.training.data.reading", "r2hp.training.run"):
                 choices: dict[str, Any] = common | system.training | {"embeddings": settings.embeddings}
                 train(TrainSettings(folder, sample.table, resume=True, **choices))
             return Scorer.from_pretrained(folder).score_table(test), 0

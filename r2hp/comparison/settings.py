@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dataset_scripts.options import Label
 
-from ..choices import ProtocolName, SplitBy, Task
+from ..common.choices import ProtocolName, SplitBy, Task
 
 
 @dataclass(frozen=True)

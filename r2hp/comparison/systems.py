@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from dataset_scripts import InputError
 
-from ..choices import Ablation, ProtocolName
+from ..common.choices import Ablation, ProtocolName
 from .settings import CompareSettings
 
 

@@ -9,10 +9,10 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_
 from dataset_scripts.errors import InputError, first_line
 from dataset_scripts.labels import Votes
 
-from ..batching import scoring_batches, training_batches
-from ..console import track
-from ..hardware import has_native_bf16
-from ..texts import Texts
+from ..common.console import track
+from ..common.hardware import has_native_bf16
+from ..inputs.batching import scoring_batches, training_batches
+from ..inputs.texts import Texts
 
 EPOCHS, BATCH_SIZE, LEARNING_RATE = 2, 32, 8e-5
 MAX_TOKENS, TOKENS_PER_BATCH = 256, 2_048

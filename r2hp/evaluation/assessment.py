@@ -11,8 +11,8 @@ from dataset_scripts import InputError
 from dataset_scripts.labels import Votes, choose_label
 from dataset_scripts.options import Label
 
-from ..ranking import product_numbers
-from ..scoring import Scorer
+from ..ranking.groups import product_numbers
+from ..scoring.scorer import Scorer
 from .metrics import measure
 from .orders import Orders
 

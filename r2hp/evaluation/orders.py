@@ -10,7 +10,11 @@ import pyarrow.compute as pc
 from dataset_scripts.labels import Votes
 from dataset_scripts.options import Label
 
-from ..ranking import CRITICAL, MIDDLING, POSITIVE, Order, Ranker, VotePrior, places_within, product_numbers, sentiments
+from ..common.choices import Order
+from ..ranking.groups import places_within, product_numbers
+from ..ranking.mix import CRITICAL, MIDDLING, POSITIVE, sentiments
+from ..ranking.ranker import Ranker
+from ..ranking.votes import VotePrior
 from .statistics import mean_with_interval
 
 OURS = "r2hp"

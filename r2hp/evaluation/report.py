@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ..pages import render_page
-from ..scored_files import product_name
+from ..common.pages import render_page
+from ..scoring.scored_files import product_name
 from .assessment import Assessment
 from .orders import MEASURES, OURS, TOP, Orders, shown, verdict
 from .plots import OTHER_COLOUR, OUR_COLOUR, calibration_curve, data_url

@@ -10,10 +10,10 @@ from huggingface_hub import EvalResult, ModelCardData
 
 from dataset_scripts.options import Label
 
+from ..checkpoints.locating import CURVES, RESULTS
 from ..evaluation.titles import TITLES
-from ..locating import CURVES, RESULTS
-from ..rendering import render_review
-from ..scoring import Scorer
+from ..inputs.rendering import render_review
+from ..scoring.scorer import Scorer
 
 LOCATION_LINE = 'MODEL = "."  # this folder, or its id on the Hub'
 ARCHITECTURES = {

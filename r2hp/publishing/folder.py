@@ -6,8 +6,8 @@ from pathlib import Path
 
 from dataset_scripts import markup
 
-from .. import rendering
-from ..locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS
+from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS
+from ..inputs import rendering
 from .card import render_card
 
 REQUIREMENTS = "requirements.txt"

@@ -14,10 +14,10 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, ge
 from dataset_scripts import InputError
 from dataset_scripts.yelp import YELP
 
-from ..hub import hub_errors
-from ..locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS, locate
-from ..scoring import Scorer
-from ..training.made_up import MADE_UP
+from ..checkpoints.hub import hub_errors
+from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS, locate
+from ..common.choices import MADE_UP
+from ..scoring.scorer import Scorer
 from .card import LOCATION_LINE
 from .folder import PUBLISHED, add_hub_files
 from .space import space_files

@@ -4,15 +4,15 @@ from importlib.metadata import requires, version
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..extras import require
-from ..locating import BUNDLED_FOLDER, CARD, CHECKPOINT_FILES
+from ..checkpoints.locating import BUNDLED_FOLDER, CARD, CHECKPOINT_FILES
+from ..common.extras import require
 from .folder import REQUIREMENTS
 
 _PACKAGES = ("r2hp", "modeling_r2hp", "dataset_scripts")
 _APP = """from pathlib import Path
 
 from r2hp import Scorer
-from r2hp.publishing.demo import launch
+from r2hp.demo.app import launch
 
 launch(Scorer.from_pretrained(Path(__file__).with_name("model")))
 """
@@ -33,8 +33,8 @@ weights in `model/`; the `corpora` in its `config.json` name the data that they 
 def space_files(model: Path) -> dict[str, bytes]:
     """The Space carries r2hp's own source, since no package index has it, and the model, which may be private."""
     require("demo", "gradio")
-    sources = [*BUNDLED_FOLDER.glob("*.onnx"), Path(__file__).with_name("demo.html")]
     roots = {name: Path(find_spec(name).origin).parent for name in _PACKAGES}  # type: ignore[arg-type, union-attr]
+    sources = [*BUNDLED_FOLDER.glob("*.onnx"), *roots["r2hp"].rglob("*.html")]
     files = {f"r2hp/{path.relative_to(roots['r2hp']).as_posix()}": path.read_bytes() for path in sources}
     for name, root in roots.items():
         files |= {f"{name}/{path.relative_to(root).as_posix()}": path.read_bytes() for path in root.rglob("*.py")}

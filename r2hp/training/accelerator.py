@@ -11,10 +11,10 @@ from accelerate.tracking import get_available_trackers
 
 from dataset_scripts import InputError
 
-from ..choices import Precision
-from ..hardware import has_native_bf16, reuse_freed_memory
-from .output import TRACKERS
+from ..common.choices import Precision
+from ..common.hardware import has_native_bf16, reuse_freed_memory
 from .settings import TrainSettings
+from .state.output import TRACKERS
 
 
 def start_accelerator(settings: TrainSettings) -> Accelerator:

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from dataset_scripts.labels import Votes
 
-from ..ranking import VotePrior
+from ..ranking.votes import VotePrior
 
 _USUAL_STRENGTH = 6.0
 

@@ -14,12 +14,12 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from dataset_scripts import InputError
 
-from ..batching import training_batches
-from ..console import track
-from .examples import Examples
-from .interrupts import Interrupts
-from .objective import Objective
-from .state import SavedState
+from ..common.console import track
+from ..inputs.batching import training_batches
+from .data.examples import Examples
+from .objectives.objective import Objective
+from .state.interrupts import Interrupts
+from .state.saved_state import SavedState
 from .validation import HeldOut
 
 SECONDS_BETWEEN_SAVES = 180.0

@@ -5,7 +5,7 @@ from typing import Any
 
 from dataset_scripts import InputError
 
-from ..choices import Ablation, Architecture, RecipeName
+from ..common.choices import Ablation, Architecture, RecipeName
 from .settings import TrainSettings
 
 

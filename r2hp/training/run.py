@@ -13,22 +13,22 @@ from accelerate.utils import set_seed
 
 from modeling_r2hp import HelpfulnessModel
 
-from .. import __version__
-from ..checkpoint import Checkpoint
-from ..choices import RecipeName, Task
-from ..locating import CURVES, LOG, RESULTS
+from ..checkpoints.checkpoint import Checkpoint
+from ..checkpoints.locating import CURVES, LOG, RESULTS
+from ..common.choices import RecipeName, Task
+from ..common.version import __version__
 from ..publishing import pushing
 from ..publishing.folder import add_hub_files
 from .accelerator import start_accelerator
 from .curves import draw_curves
-from .data import read_training_data
-from .examples import Examples
+from .data.examples import Examples
+from .data.reading import read_training_data
 from .loop import Trainer
-from .objective import objective_for
-from .output import check_output, staging
+from .objectives.objective import objective_for
 from .settings import TrainSettings
-from .starting_point import StartingPoint
-from .state import SavedState, identify
+from .startup.starting_point import StartingPoint
+from .state.output import check_output, staging
+from .state.saved_state import SavedState, identify
 from .validation import HeldOut
 
 _LIBRARIES = ("torch", "transformers", "accelerate", "tokenizers")

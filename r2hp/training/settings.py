@@ -8,7 +8,7 @@ from typing import Any
 from dataset_scripts import InputError, ReadOptions
 from dataset_scripts.options import Label
 
-from ..choices import Ablation, Architecture, Precision, RecipeName, SelectorName, Task
+from ..common.choices import Ablation, Architecture, Precision, RecipeName, SelectorName, Task
 
 _CHOICES: dict[str, type[StrEnum]] = {
     "architecture": Architecture,

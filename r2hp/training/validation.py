@@ -11,16 +11,17 @@ from dataset_scripts.labels import Votes
 from dataset_scripts.options import Label
 from modeling_r2hp import HelpfulnessModel
 
-from ..batching import scoring_batches
-from ..checkpoint import Checkpoint, run_model
-from ..engine import sigmoid
+from ..checkpoints.checkpoint import Checkpoint
+from ..common.arithmetic import sigmoid
 from ..evaluation import statistics
 from ..evaluation.metrics import measure
-from ..ranking import product_numbers
-from ..rendering import NO_METADATA, product_keys
-from ..texts import Texts
+from ..inputs.batching import scoring_batches
+from ..inputs.rendering import NO_METADATA, product_keys
+from ..inputs.texts import Texts
+from ..ranking.groups import product_numbers
+from ..runtime.pytorch import run_model
 from .calibration import fit_platt, fit_vote_prior
-from .data import Part
+from .data.reading import Part
 
 _SELECTOR_SAMPLE = 2_000
 

@@ -12,13 +12,13 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from dataset_scripts import read_reviews
 from dataset_scripts.labels import Votes
 from dataset_scripts.options import Label
-from r2hp.choices import ProtocolName, SplitBy, Task
+from r2hp.common.choices import ProtocolName, SplitBy, Task
 from r2hp.comparison import running
 from r2hp.comparison.measuring import measure_runs
 from r2hp.comparison.protocols import experiments
 from r2hp.comparison.settings import CompareSettings
 from r2hp.comparison.systems import SYSTEMS
-from r2hp.training.made_up import made_up_reviews
+from r2hp.training.made_up.reviews import made_up_reviews
 
 REVIEWS = [
     review

@@ -10,7 +10,7 @@ from dataset_scripts.labels import Votes, choose_label
 from dataset_scripts.options import Label
 from dataset_scripts.repeats import SeenTexts
 from dataset_scripts.schema import FORMAT_KEY, SPLITS
-from r2hp.training.made_up import made_up_reviews
+from r2hp.training.made_up.reviews import made_up_reviews
 
 
 def splits_of(product_ids):

@@ -12,7 +12,7 @@ from stand_in_hub import TOKEN, Repository
 
 from r2hp import InputError, Scorer, TrainSettings, text_pairs, train
 from r2hp.training import run
-from r2hp.training.made_up import made_up_reviews
+from r2hp.training.made_up.reviews import made_up_reviews
 
 SECRET = "Zebediah"
 OWN = [review | {"corpus": None, "text": f"{SECRET} says: {review['text']}"} for review in made_up_reviews(12, 10)]

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from dataset_scripts import read_reviews
 from dataset_scripts.labels import Votes
 from dataset_scripts.options import Label
-from r2hp.batching import scoring_batches, training_batches
-from r2hp.texts import Texts
+from r2hp.inputs.batching import scoring_batches, training_batches
+from r2hp.inputs.texts import Texts
 from r2hp.training.calibration import fit_platt, fit_vote_prior
-from r2hp.training.gaming import Gamer
-from r2hp.training.made_up import made_up_reviews
-from r2hp.training.offsets import ProductOffsets
+from r2hp.training.made_up.gaming import Gamer
+from r2hp.training.made_up.reviews import made_up_reviews
+from r2hp.training.objectives.offsets import ProductOffsets
 
 
 @given(st.lists(st.integers(0, 300), min_size=1, max_size=400))
@@ -45,7 +45,7 @@ def test_offsets_leave_differences_between_categories_to_the_model():
 
 
 def test_only_the_most_reviewed_products_get_an_offset(monkeypatch):
-    monkeypatch.setattr("r2hp.training.offsets._MOST_PRODUCTS", 2)
+    monkeypatch.setattr("r2hp.training.objectives.offsets._MOST_PRODUCTS", 2)
     offsets = ProductOffsets(np.array([0, 0, 1, 2, 2]), categories=np.zeros(5, int))
     offsets.weight.data = torch.tensor([1.0, 5.0])
     assert offsets(torch.arange(3)).tolist() == [-2, 0, 2]

@@ -12,8 +12,9 @@ import pytest
 import torch
 
 from r2hp import InputError, Scorer, TrainSettings, train
-from r2hp.training import loop, objective, run
-from r2hp.training.made_up import made_up_reviews
+from r2hp.training import loop, run
+from r2hp.training.made_up.reviews import made_up_reviews
+from r2hp.training.objectives import objective
 
 REVIEWS = made_up_reviews(12, 10)
 PROCESSES = multiprocessing.get_context("forkserver")

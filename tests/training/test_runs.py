@@ -12,8 +12,8 @@ from transformers import AutoTokenizer, BertConfig, BertModel, BertTokenizer
 
 from r2hp import InputError, Scorer, TrainSettings, train
 from r2hp.training import run
-from r2hp.training.embeddings import copy_vectors, open_source
-from r2hp.training.made_up import made_up_reviews
+from r2hp.training.made_up.reviews import made_up_reviews
+from r2hp.training.startup.embeddings import copy_vectors, open_source
 
 FEW = made_up_reviews(12, 12)
 

@@ -12,8 +12,8 @@ import torch
 
 from r2hp import TrainSettings, train
 from r2hp.training import loop, run, validation
-from r2hp.training.made_up import made_up_reviews
-from r2hp.training.state import SavedState
+from r2hp.training.made_up.reviews import made_up_reviews
+from r2hp.training.state.saved_state import SavedState
 
 REVIEWS = [
     review | {"split": "train" if n < 83 else "validation" if n < 120 else "test", "helpful_votes": 1 + n % 7}

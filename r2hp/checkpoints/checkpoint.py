@@ -1,0 +1,50 @@
+"""A PyTorch model with its tokenizer, on disk and back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub.errors import StrictDataclassError
+from safetensors import SafetensorError
+from transformers import PreTrainedTokenizerFast
+
+from dataset_scripts.errors import InputError, first_line
+from modeling_r2hp import MODELS, HelpfulnessModel
+
+from ..inputs.tokens import WordTokenizer
+from .locating import damaged, locate, read_config
+
+
+@dataclass
+class Checkpoint:
+    model: HelpfulnessModel
+    tokenizer: PreTrainedTokenizerFast
+
+    @classmethod
+    def load(cls, name: str | PathLike[str]) -> "Checkpoint":
+        """Load with the installed classes. Code in the checkpoint's folder is never run."""
+        folder = locate(name)
+        model_class = MODELS[read_config(folder)["model_type"]]
+        try:
+            loaded: Any = model_class.from_pretrained(folder, output_loading_info=True, dtype=torch.float32)
+            tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
+        except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
+            raise damaged(folder, first_line(error)) from error
+        model, loading = loaded
+        if loading["missing_keys"]:
+            raise damaged(folder, f"it has no {min(loading['missing_keys'])}.")
+        return cls(model, tokenizer)
+
+    def save(self, folder: Path) -> None:
+        try:
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+        except Exception as error:  # for a full disk, `tokenizers` raises nothing narrower
+            raise InputError(f"{folder}: the model could not be written: {first_line(error)}") from error
+
+    @cached_property
+    def words(self) -> WordTokenizer:
+        return WordTokenizer(self.tokenizer.backend_tokenizer, self.model.config.max_review_tokens)

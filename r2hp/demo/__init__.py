@@ -1,0 +1,1 @@
+"""Tries a model in the browser."""

@@ -1,0 +1,1 @@
+"""Says why a review got its score."""

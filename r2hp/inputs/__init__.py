@@ -1,0 +1,1 @@
+"""Turns reviews and products into the text pairs, tokens and batches that a model reads."""

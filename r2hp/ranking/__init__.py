@@ -1,0 +1,1 @@
+"""Turns scores into a display order. docs/ranking.md explains the method."""

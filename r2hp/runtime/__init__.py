@@ -1,0 +1,1 @@
+"""Runs a model: on ONNX Runtime on a CPU, and on PyTorch elsewhere."""

@@ -1,0 +1,87 @@
+"""Runs a checkpoint on ONNX Runtime, without importing torch.
+
+A graph holds no weights: it takes them from the checkpoint each time that it loads. It is named after
+the model's code and shape, so it cannot be stale, and one serves every checkpoint of a recipe.
+"""
+
+import hashlib
+import json
+import logging
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from dataset_scripts.atomic import replacing
+from dataset_scripts.errors import InputError, first_line
+
+from ..checkpoints.locating import BUNDLED_FOLDER, WEIGHTS, damaged, read_config
+from ..inputs.tokens import Batch
+
+_BOOKKEEPING = {"corpora", "dropout", "dtype", "estimates", "label", "transformers_version", "vote_prior"}
+logger = logging.getLogger(__name__)
+
+
+class Graph:
+    """One call uses one thread. Any number of threads may call at once."""
+
+    def __init__(self, folder: Path) -> None:
+        graph = find_graph(folder)
+        try:
+            weights = load_file(folder / WEIGHTS)
+        except (SafetensorError, TypeError) as error:
+            raise damaged(folder, first_line(error)) from error
+        if broken := [name for name, array in weights.items() if not np.isfinite(array).all()]:
+            raise damaged(folder, f"{min(broken)} holds values that are not numbers.")
+        names = [name for name in weights if f"{WEIGHTS}#{name};".encode() in graph]
+        self._weights = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in names]  # kept alive
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads, options.enable_mem_pattern, options.log_severity_level = 1, False, 4
+        options.add_external_initializers(names, self._weights)
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # its errors share no base class
+            from ..checkpoints.checkpoint import Checkpoint
+
+            Checkpoint.load(folder)  # names the tensor, if one is missing or misshapen
+            raise damaged(folder, first_line(error)) from error
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        self._outputs = [node.name for node in self._session.get_outputs()]
+
+    def __call__(self, batch: Batch) -> dict[str, np.ndarray]:
+        outputs = self._session.run(self._outputs, {name: getattr(batch, name) for name in self._inputs})
+        return dict(zip(self._outputs, outputs, strict=True))
+
+
+def find_graph(folder: Path) -> bytes:
+    """From the package, the user's cache or a new export, but never from the checkpoint: a graph is code."""
+    name = graph_name(read_config(folder))
+    cached = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "r2hp", name)
+    for path in (BUNDLED_FOLDER / name, cached):
+        with suppress(OSError):
+            return path.read_bytes()
+    from ..checkpoints.checkpoint import Checkpoint
+    from .exporting import weightless_graph
+
+    graph = weightless_graph(Checkpoint.load(folder).model)
+    try:
+        with replacing(cached) as temporary:
+            temporary.write_bytes(graph)
+    except (InputError, OSError):
+        logger.warning(f"{cached.parent} cannot be written, so this model will be slow to load. Set XDG_CACHE_HOME.")
+    return graph
+
+
+def graph_name(config: dict[str, Any]) -> str:
+    package = Path(find_spec("modeling_r2hp").origin).parent  # type: ignore[arg-type, union-attr]
+    sources = [
+        path.read_text("utf-8") for path in (*sorted(package.glob("*.py")), Path(__file__).with_stem("exporting"))
+    ]
+    shape = {name: value for name, value in config.items() if name not in _BOOKKEEPING}
+    return f"graph-{hashlib.sha256(json.dumps([sources, shape], sort_keys=True).encode()).hexdigest()[:16]}.onnx"

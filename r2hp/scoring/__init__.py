@@ -1,0 +1,1 @@
+"""The one path from reviews to scores, ranks and explanations, which every interface shares."""

@@ -1,0 +1,75 @@
+"""The training rows, served as batches of tensors."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dataset_scripts.labels import Votes
+from modeling_r2hp.token_ids import PAD
+
+from ...inputs.rendering import render_review
+from ...inputs.texts import Texts
+from ...inputs.tokens import Ragged, WordTokenizer
+from ...ranking.groups import product_numbers
+from ...runtime.pytorch import as_tensors
+from ..made_up.gaming import Gamer
+from ..recipes import Recipe
+from .reading import Part
+
+_GAMED_BATCHES, _GAMED_REVIEWS = 1 / 3, 16
+
+
+class Targets(NamedTuple):
+    """Each is (B, 1), to broadcast over the sampled fields."""
+
+    helpful: Tensor
+    up: Tensor
+    down: Tensor
+    product: Tensor
+    rating: Tensor  # 0 where there is none
+
+
+class TrainingBatch(NamedTuple):
+    inputs: list[Tensor]
+    targets: Targets
+    gamed_inputs: list[Tensor] | None  # the first few reviews, altered to cheat
+
+
+class Examples:
+    def __init__(self, part: Part, words: WordTokenizer, recipe: Recipe) -> None:
+        self.recipe, self.label = recipe, part.label
+        facts = part.facts
+        votes, ratings = Votes.of(facts, part.label), np.nan_to_num(facts["rating"].to_numpy())
+        self.products = product_numbers(facts)
+        self.categories = facts["category"].fill_null("").combine_chunks().dictionary_encode().indices.to_numpy()
+        self.targets = [votes.helpful.astype(np.float32), votes.up, votes.down, self.products, ratings]
+
+        tokens = words.spool(map(Texts.of, part.tables()))
+        self._no_product = len(tokens.products.lengths)
+        self.tokens = replace(tokens, products=Ragged.of(tokens.products.ids, np.append(tokens.products.lengths, 0)))
+        self._text_start = (ratings > 0).astype(np.int8)
+        titles = (table["title"].to_pylist() for table in part.tables(["title"]))
+        self._title_lengths = np.concatenate(
+            [words.reviews(render_review("", title) for title in some).lengths for some in titles]
+        )
+        self._gamer = Gamer(words, tokens) if recipe.gaming_penalty else None
+
+    def __len__(self) -> int:
+        return len(self.products)
+
+    def batch(self, rows: np.ndarray, rng: np.random.Generator, device: torch.device) -> TrainingBatch:
+        """Rating, title and metadata are optional when scoring, so each is hidden some of the time."""
+        no_rating, no_title, no_product = rng.random((3, len(rows))) / [[1], [1], [2]] < self.recipe.hidden_share
+        batch = self.tokens.batch(rows, np.where(no_product, self._no_product, self.tokens.product_index[rows]))
+        place = np.arange(batch.review_ids.shape[1]) - self._text_start[rows, None]
+        in_title = (place >= 0) & (place < self._title_lengths[rows, None])
+        batch.review_ids[(no_rating[:, None] & (place < 0)) | (no_title[:, None] & in_title)] = PAD
+
+        gamed = None
+        if self._gamer and rng.random() < _GAMED_BATCHES:
+            gamed = as_tensors(self._gamer.alter(batch, _GAMED_REVIEWS, rng), device)
+        targets = Targets(*as_tensors((column[rows, None] for column in self.targets), device))
+        return TrainingBatch(as_tensors(batch, device), targets, gamed)

@@ -1,0 +1,1 @@
+"""Text that we wrote or altered ourselves. None of it is a real review."""

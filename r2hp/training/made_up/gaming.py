@@ -1,0 +1,56 @@
+"""Reviews as someone who wants a higher score would alter them."""
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from modeling_r2hp.token_ids import FIRST_PIECE, KEY_END, LINE_END, PAD, START
+
+from ...inputs.tokens import Batch, Ragged, TokenisedReviews, WordTokenizer
+from .filler import filler_texts
+
+_FILLERS = 1_000
+_TOKENS_SEARCHED = 5_000_000
+_COMMON_SHARE = 1 / 25  # of the vocabulary, which lists the commonest pieces first
+
+
+class Gamer:
+    def __init__(self, words: WordTokenizer, tokens: TokenisedReviews) -> None:
+        self._fillers = words(filler_texts(_FILLERS, np.random.default_rng(0)))
+        self._platitudes = _platitudes(tokens.reviews.ids[:_TOKENS_SEARCHED], words.backend)
+        self._max_tokens = words.max_tokens
+
+    def alter(self, batch: Batch, count: int, rng: np.random.Generator) -> Batch:
+        """The batch's first `count` reviews, each repeated, padded with filler or given its product's description."""
+        altered = []
+        for ids, product in zip(batch.review_ids[:count], batch.product_index, strict=False):
+            is_rating = (ids >= START) & (ids < FIRST_PIECE)
+            words = ids[(ids != PAD) & ~is_rating]
+            description = _longest_value(batch.field_ids[batch.field_owners == product])
+            trick = rng.random()
+            if trick < 0.15:
+                extra = np.tile(words, rng.integers(1, 4))
+            elif trick < 0.3 and len(description):
+                extra = description
+            elif trick < 0.55 and len(self._platitudes.lengths):
+                extra = self._platitudes.flat(rng.integers(len(self._platitudes.lengths), size=rng.integers(1, 8))).ids
+            else:
+                extra = self._fillers.flat(rng.integers(_FILLERS, size=1)).ids
+            parts = (words, extra) if rng.random() < 0.8 else (extra, words)
+            altered.append(np.concatenate([ids[is_rating], *parts])[: self._max_tokens])
+        review_ids = np.zeros((len(altered), max(1, *map(len, altered))), np.int64)
+        for row, ids in zip(review_ids, altered, strict=True):
+            row[: len(ids)] = ids
+        return batch._replace(review_ids=review_ids, product_index=batch.product_index[:count])
+
+
+def _platitudes(ids: np.ndarray, tokenizer: Tokenizer) -> Ragged:
+    """Real sentences made only of the commonest words. They vary more than any filler that we could write."""
+    stops = np.flatnonzero(ids == tokenizer.token_to_id(".")) + 1
+    telling = np.cumsum((ids < FIRST_PIECE) | (ids > _COMMON_SHARE * tokenizer.get_vocab_size()))
+    chosen = (np.diff(telling[stops - 1]) == 0) & (np.diff(stops) > 6)
+    return Ragged(ids, np.diff(stops)[chosen], stops[:-1][chosen])
+
+
+def _longest_value(field_ids: np.ndarray) -> np.ndarray:
+    line = max(np.split(field_ids, np.flatnonzero(field_ids == LINE_END)), key=len)
+    return line[np.argmax(line == KEY_END) + 1 :] if len(line) else line

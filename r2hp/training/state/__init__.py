@@ -1,0 +1,1 @@
+"""The run's folder, and what lets a stopped run continue."""

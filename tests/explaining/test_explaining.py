@@ -1,0 +1,65 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+from r2hp import Scorer
+from r2hp.explaining.explanation import strongest
+from r2hp.training.made_up.reviews import made_up_reviews
+
+REVIEW = {"title": "Solid kettle", "text": "It boils in three minutes.\nThe courier was rude.", "rating": 4}
+PRODUCT = {"Title": "Electric kettle", "brand": "Acme", "description": "A steel kettle with a wide lid."}
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return Scorer.from_pretrained()
+
+
+def test_an_explanation_has_the_score_the_field_and_each_words_worth(bundled):
+    explanation = bundled.explain(REVIEW, PRODUCT)
+    fields, weights = explanation["fields"], dict(explanation["words"])
+    assert explanation["helpfulness"] == pytest.approx(bundled.score([REVIEW], PRODUCT)[0])
+    assert (fields.keys(), sum(fields.values())) == ({"title", "brand", "description"}, pytest.approx(1))
+    assert explanation["field"] == next(iter(fields)) == max(fields, key=fields.get)
+    assert list(weights) == f"{REVIEW['title']} {REVIEW['text']}".split()
+    without = bundled.score([REVIEW | {"text": REVIEW["text"].replace("courier ", "")}], PRODUCT)[0]
+    assert weights["courier"] == pytest.approx(explanation["helpfulness"] - without, abs=1e-5)
+
+
+def test_only_the_chosen_fields_value_is_read(bundled):
+    chosen = bundled.explain(REVIEW, PRODUCT)["field"]
+    scores = {key.lower(): bundled.score([REVIEW], PRODUCT | {key: "zebra"})[0] for key in PRODUCT}
+    assert [key for key, score in scores.items() if abs(score - bundled.score([REVIEW], PRODUCT)[0]) > 1e-6] == [chosen]
+
+
+def test_deleting_the_top_words_moves_the_score_more_than_deleting_random_ones(bundled):
+    rng, falls = np.random.default_rng(0), []
+    for review in made_up_reviews(5, 12):
+        words, explanation = np.array(review["text"].split()), bundled.explain(review["text"])
+        order = np.argsort([-word.weight for word in explanation["words"]])
+        deletions = (order[:3], rng.permutation(order)[:3], order[-3:])
+        falls.append(explanation["helpfulness"] - bundled.score([" ".join(np.delete(words, at)) for at in deletions]))
+    top, random, bottom = np.mean(falls, axis=0)
+    assert top > 2 * abs(random)
+    assert top > 2 * np.abs(falls)[:, 1].mean()
+    assert bottom < 0
+
+
+@pytest.mark.parametrize("text", ["", "😀", "word " * 5_000])
+def test_awkward_reviews_and_models_without_a_selector_are_explained(bundled, trained_mtnl, text):
+    for explanation in (bundled.explain(text), Scorer.from_pretrained(trained_mtnl).explain(text, PRODUCT)):
+        assert (explanation["field"], explanation["fields"]) == (None, {})
+        assert len(explanation["words"]) == min(len(text.split()), 513)
+
+
+def test_the_command_adds_the_same_explanation(r2hp, bundled, write):
+    source = write(json.dumps([REVIEW | {"product": PRODUCT}]), "reviews.json")
+    (row,) = csv.DictReader(io.StringIO(r2hp("score", source, "--explain").out))
+    explanation = bundled.explain(REVIEW, PRODUCT)
+    assert row["field"] == explanation["field"]
+    assert json.loads(row["field_probabilities"]) == pytest.approx(explanation["fields"], abs=1e-3)
+    for column, words in zip(("raised_by", "lowered_by"), strongest(explanation), strict=True):
+        assert row[column].startswith(f"{words[0].text} ({words[0].weight:+.3f})")
