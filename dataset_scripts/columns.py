@@ -8,9 +8,10 @@ from . import spellings
 from .errors import InputError
 from .options import METADATA_ROLE
 from .spellings import REVIEW_ROLES, squashed, words
+from .wanted import WITHHELD
 
 PRODUCT_KEY_ROLE = "product_key"
-ROLES = (*REVIEW_ROLES, METADATA_ROLE, PRODUCT_KEY_ROLE)
+ROLES = (*REVIEW_ROLES, WITHHELD, METADATA_ROLE, PRODUCT_KEY_ROLE)
 Chosen = Mapping[str, str | Sequence[str]]
 
 
@@ -29,7 +30,7 @@ class Columns:
     def named(self, role: str) -> list[str]:
         """The columns that the user chose for a role."""
         wanted = self.chosen.get(role, ())
-        return [self._find(role, name) for name in ([wanted] if isinstance(wanted, str) else wanted) if name]
+        return [self.find(name, role) for name in ([wanted] if isinstance(wanted, str) else wanted) if name]
 
     def best(self, tiers: Sequence[str], among: Iterable[str], prefix: str = "") -> list[str]:
         """The columns in the first tier that has any."""
@@ -46,15 +47,16 @@ class Columns:
             raise self.error(f"{' and '.join(map(repr, matches))} could each be the {role}", role)
         return matches[0] if matches else None
 
-    def error(self, cause: str, role: str) -> InputError:
+    def error(self, cause: str, role: str | None) -> InputError:
         listed = ", ".join(repr(name[:40]) for name in self.names[:60]) or "none"
-        return InputError(f"{self.source}: {cause}. Its columns are: {listed}.\nName it with --column {role}=COLUMN.")
+        remedy = f"\nName it with --column {role}=COLUMN." if role else ""
+        return InputError(f"{self.source}: {cause}. Its columns are: {listed}.{remedy}")
 
-    def _find(self, role: str, name: str) -> str:
+    def find(self, name: str, role: str | None = None) -> str:
         matches = [name] if name in self.names else [n for n in self.names if squashed(n) == squashed(name)]
-        if (column := self.only(role, matches)) is None:
-            raise self.error(f"there is no column {name!r}", role)
-        return column
+        if len(matches) != 1:
+            raise self.error(f"there is {'more than one' if matches else 'no'} column {name!r}", role)
+        return matches[0]
 
 
 def name_forms(name: str, prefix: str = "") -> set[str]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .columns import is_descriptive
-from .limits import OverLimit
+from .limits import located
 from .metadata import Fields, distinct_metadata, first_of_each, flatten, flatten_cell, limited, to_arrow
 from .schema import METADATA
 from .spellings import WHOLE_PRODUCT, squashed
@@ -25,7 +25,9 @@ class Catalogue:
         self._metadata = to_arrow([[], *products.values()])
         self._categories = pa.array([None, *map(_category, products.values())], pa.string())
 
-    def join(self, product_ids: pa.Array, rows: Rows, columns: Mapping[str, str]) -> tuple[pa.Array, pa.Array]:
+    def join(
+        self, product_ids: pa.Array, rows: Rows, columns: Mapping[str, str], place: Callable[[int], str]
+    ) -> tuple[pa.Array, pa.Array]:
         """Each row's metadata and category. `columns` are the row's own product columns, with their keys."""
         numbers = np.zeros(len(rows), np.int64)
         if self._number_of:
@@ -39,12 +41,9 @@ class Catalogue:
         first, codes = first_of_each(pc.binary_join_element_wise(*identities, ","))
         products = []
         for at, listed in zip(first, self._metadata.take(numbers[first]).to_pylist(), strict=True):
-            try:
+            with located(place(rows.numbers[at])):
                 own = dict(field for fields_of, index in read for field in fields_of(index[at]))
                 products.append(limited((own | {field["key"]: field["value"] for field in listed}).items()))
-            except OverLimit as error:
-                error.position = at
-                raise
         return to_arrow(products).take(codes), pa.array(map(_category, products), pa.string()).take(codes)
 
 

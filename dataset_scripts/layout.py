@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -12,13 +13,13 @@ from .cells import NotOfThisKind, parse_column, parse_count, parse_rating, parse
 from .columns import Columns, find_text, product_columns
 from .corpus import Edition
 from .dates import parse_date, without_times
+from .errors import InputError
 from .options import METADATA_ROLE, ReadOptions
-from .spellings import ASPECTS, REVIEW_ROLES, squashed
+from .spellings import ASPECTS, FILLER_WORDS, REVIEW_ROLES, VERDICT_WORDS, YES_SHOWS, YES_WITHHOLDS, squashed, words
+from .switches import parse_withheld
 from .tables.base import Rows, Table
-
-SCORING_ROLES = ("title", "rating")
-VOTE_ROLES = ("helpful_votes", "unhelpful_votes", "total_votes", "funny_votes", "cool_votes", "other_votes")
-ALL_ROLES = tuple(role for role in REVIEW_ROLES if role != "text")
+from .wanted import SCORING_ROLES as SCORING_ROLES
+from .wanted import TABLE_ROLES, VOTE_ROLES, WITHHELD, Dates, Wanted
 
 _PARSERS: dict[str, Callable[[str], Any]] = dict.fromkeys(VOTE_ROLES, parse_count) | {
     "helpful_votes": parse_votes,
@@ -34,9 +35,11 @@ class Layout:
     edition: Edition | None
     roles: dict[str, str]  # role: column
     metadata: dict[str, str]  # column: key
+    withheld: dict[str, bool | None]  # moderation column: whether a yes in it withholds
+    extra: dict[str, str]  # the name that was asked for: column
 
     @classmethod
-    def of(cls, table: Table, wanted: Collection[str], options: ReadOptions) -> "Layout":
+    def of(cls, table: Table, wanted: Wanted, options: ReadOptions) -> "Layout":
         """Find the text and the `wanted` roles. A column that the job does not use cannot stop it."""
         head = table.head
         nested = _nested_columns(head, table.first_columns)
@@ -47,15 +50,22 @@ class Layout:
 
         text, prefix = find_text(columns)
         roles = {"text": text}
-        for role in ALL_ROLES:  # what the user chose first, so that no guess takes it
-            if role in options.columns and (name := columns.only(role, columns.named(role))) and role in wanted:
+        for role in TABLE_ROLES:  # what the user chose first, so that no guess takes it
+            if role in options.columns and (name := columns.only(role, columns.named(role))) and role in wanted.roles:
                 roles[role] = name
-        for role in ALL_ROLES:
-            if role in wanted and role not in options.columns:
+        for role in TABLE_ROLES:
+            if role in wanted.roles and role not in options.columns:
                 tiers = [edition.columns[role]] if edition and role in edition.columns else REVIEW_ROLES[role]
                 free = [name for name in columns.names if name not in roles.values() and not _is_parent(name, nested)]
-                if name := _recognise(columns, role, tiers, free, prefix, table):
-                    roles[role] = name
+                try:
+                    if name := _recognise(columns, role, tiers, free, prefix, table):
+                        roles[role] = name
+                except InputError as error:
+                    if role != "date" or wanted.dates != Dates.LENIENT:
+                        raise
+                    logger.warning(f"{error}\nUntil then, dates are left unused.")
+        if wanted.dates == Dates.REQUIRED and "date" not in roles:
+            raise columns.error("--half-life needs dates, and no column is recognised as the review's date", "date")
         if "helpful_votes" in roles and "total_votes" in roles and "unhelpful_votes" in roles:
             del roles["total_votes"]
 
@@ -66,10 +76,12 @@ class Layout:
             # A nested column is read whole, as its keys may differ from row to row.
             if METADATA_ROLE in options.columns or not (name in nested or _is_aspect_rating(head, name))
         }
-        return cls(edition, roles, metadata)
+        withheld = _moderation_columns(columns, head) if WITHHELD in wanted.roles else {}
+        return cls(edition, roles, metadata, withheld, {name: columns.find(name) for name in wanted.extra})
 
     def __str__(self) -> str:
         parts = [f"{role}={name}" for role, name in self.roles.items()]
+        parts += [f"{WITHHELD}={name}" for name in self.withheld]
         parts += [f"metadata={','.join(self.metadata)}"] if self.metadata else []
         return (f"{self.edition.title}; " if self.edition else "") + ", ".join(parts)
 
@@ -99,6 +111,21 @@ def _holds(table: Table, name: str, role: str) -> bool:
             return True  # blank so far
     logger.warning(f"{table.name}: {name!r} holds no {role.replace('_', ' ')}, so it is left unused.")
     return False
+
+
+def _moderation_columns(columns: Columns, head: Rows) -> dict[str, bool | None]:
+    found: dict[str, bool | None] = {}
+    for name in columns.named(WITHHELD) if WITHHELD in columns.chosen else columns.names:
+        parts = set(words(name)) - FILLER_WORDS
+        yes_withholds = True if parts & YES_WITHHOLDS else False if parts & (YES_SHOWS | VERDICT_WORDS) else None
+        if WITHHELD in columns.chosen:
+            found[name] = yes_withholds is not False
+        elif parts and parts <= YES_WITHHOLDS | YES_SHOWS | VERDICT_WORDS:
+            yes_withholds = None if parts <= VERDICT_WORDS else yes_withholds
+            values, _, errors = parse_column(head.text(name), partial(parse_withheld, yes_withholds=yes_withholds))
+            if len(errors) < len(head) / 2 and any(value is not None for value in values):
+                found[name] = yes_withholds
+    return found
 
 
 def _edition(names: list[str]) -> Edition | None:

@@ -1,5 +1,8 @@
 """The most that the readers accept. Each is far above real data, and past it a file is refused quickly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from .errors import InputError
 
 ROW_CHARACTERS = 1 << 24
@@ -11,9 +14,15 @@ WORKBOOK_CELLS = 50_000_000  # from a sheet's first corner to its last, empty ce
 
 
 class OverLimit(InputError):
-    """Raised where the file and row are not known. Whoever knows them adds them."""
+    """Raised where the file and row are not known, for `located` to add them."""
 
-    position = 0  # in a batch of rows
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    try:
+        yield
+    except OverLimit as error:
+        raise InputError(f"{place}: {error}.") from error
 
 
 def too_deep() -> OverLimit:

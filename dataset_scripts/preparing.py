@@ -117,7 +117,9 @@ def _batches(
         for rows, reviews in file.batches():
             summary.read += len(reviews)
             if not (trust_prepared and file.is_prepared):
-                reviews = _drop(reviews, ~np.isin(np.arange(len(rows)), list(rows.faults)), "damaged", summary)
+                positions = np.flatnonzero(is_review := ~np.isin(np.arange(len(rows)), list(rows.totals)))
+                reviews = _drop(reviews, is_review, "a row of totals", summary)
+                reviews = _drop(reviews, ~np.isin(positions, list(rows.faults)), "damaged", summary)
                 has_text = pc.match_substring_regex(reviews["text"], r"^[\s\pZ]*[^\s\pZ]").to_numpy(
                     zero_copy_only=False
                 )

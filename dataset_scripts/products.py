@@ -7,7 +7,7 @@ from typing import Any
 from .columns import PRODUCT_KEY_ROLE, Columns, field_key, is_descriptive, product_header_score
 from .damage import Damage
 from .errors import InputError
-from .limits import OverLimit
+from .limits import located
 from .metadata import Fields, flatten
 from .options import ReadOptions
 from .spellings import PRODUCT_KEYS, squashed
@@ -38,10 +38,9 @@ class ProductFile:
             damage.record(rows)
             for at, (cell, record) in enumerate(zip(rows.text(self.key).to_pylist(), rows.records(), strict=True)):
                 if (product_id := (cell or "").strip()) in wanted and at not in rows.unreadable:
-                    try:
-                        yield product_id, flatten(self._descriptive(record))
-                    except OverLimit as error:
-                        raise InputError(f"{self.table.place(rows.numbers[at])}: {error}.") from error
+                    with located(self.table.place(rows.numbers[at])):
+                        fields = flatten(self._descriptive(record))
+                    yield product_id, fields
         damage.finish()
 
     def _descriptive(self, record: Record) -> Record:

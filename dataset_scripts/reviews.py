@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -19,15 +20,17 @@ from .damage import Damage
 from .dates import day_comes_first, parse_date, without_times
 from .errors import InputError
 from .joining import Catalogue
-from .layout import ALL_ROLES, Layout
-from .limits import OverLimit
+from .layout import Layout
 from .markup import plain_text
 from .options import ReadOptions
 from .products import ProductFile, read_catalogue
 from .schema import FORMAT_KEY, FORMAT_VERSION, SCHEMA
+from .switches import cells_that, parse_withheld
 from .tables.arrow import ArrowTable
 from .tables.base import Rows
 from .tables.opening import open_table
+from .totals import totals_rows
+from .wanted import TABLE_ROLES, WITHHELD, Dates, Wanted, extra_column
 from .yelp import YELP
 
 logger = logging.getLogger(__name__)
@@ -36,7 +39,8 @@ logger = logging.getLogger(__name__)
 class ReviewFile:
     """One table of reviews. Only the `wanted` roles are read; the other columns come out null."""
 
-    def __init__(self, source: Any, options: ReadOptions, wanted: Collection[str] = ALL_ROLES) -> None:
+    def __init__(self, source: Any, options: ReadOptions, wanted: Wanted | Collection[str] = TABLE_ROLES) -> None:
+        self.wanted = wanted if isinstance(wanted, Wanted) else Wanted(wanted)
         self.table = open_table(source, partial(review_header_score, chosen=options.columns), options)
         self.options = options
         self.catalogue = Catalogue({})
@@ -44,7 +48,10 @@ class ReviewFile:
             version = (self.table.schema.metadata or {}).get(FORMAT_KEY, b"0")
             if int(version) > FORMAT_VERSION:
                 raise InputError(f"{self.table.name}: prepared by a newer r2hp (format {int(version)}). Upgrade r2hp.")
-        self.layout = Layout.of(self.table, wanted, options)
+        self.layout = Layout.of(self.table, self.wanted, options)
+        if self.wanted.dates == Dates.LENIENT and (fault := self._first_bad_date()):
+            logger.warning(f"{fault}. Until then, dates are left unused.")
+            del self.layout.roles["date"]
         if not self.is_prepared:
             logger.info(f"{self.table.name}: {self.layout}")
 
@@ -67,10 +74,7 @@ class ReviewFile:
     def convert(self, rows: Rows) -> pa.RecordBatch:
         """Bad cells come out null, and are added to the rows' faults."""
         product_ids = self.product_ids(rows)
-        try:
-            metadata, categories = self.catalogue.join(product_ids, rows, self.layout.metadata)
-        except OverLimit as error:
-            raise InputError(f"{self.table.place(rows.numbers[error.position])}: {error}.") from error
+        metadata, categories = self.catalogue.join(product_ids, rows, self.layout.metadata, self.table.place)
         helpful, unhelpful, other = self._votes(rows)
         rating = self._parse(rows, "rating", partial(parse_rating, scale=self.options.rating_scale))
         columns = {
@@ -88,7 +92,34 @@ class ReviewFile:
             "split": self._parse(rows, "split", parse_split),
             "corpus": self._corpus(rows, other),
         }
-        return pa.RecordBatch.from_pydict(columns, SCHEMA)
+        reviews = pa.RecordBatch.from_pydict(columns, SCHEMA)
+        if WITHHELD in self.wanted.roles:
+            reviews = reviews.append_column(WITHHELD, pa.array(self._withheld(rows)))
+        for name, column in self.layout.extra.items():
+            reviews = reviews.append_column(extra_column(name), rows.text(column))
+        self._set_totals_aside(rows)
+        return reviews
+
+    def _set_totals_aside(self, rows: Rows) -> None:
+        if self.layout.edition is None and not self.is_prepared:
+            rows.totals = totals_rows(rows, self.layout.roles["text"], self.layout.roles.get("title"))
+            rows.unreadable |= rows.totals
+            rows.faults = {at: fault for at, fault in rows.faults.items() if at not in rows.totals}
+
+    def _withheld(self, rows: Rows) -> np.ndarray:
+        withheld = np.zeros(len(rows), bool)
+        for column, yes_withholds in self.layout.withheld.items():
+            withheld |= cells_that(rows.text(column), partial(parse_withheld, yes_withholds=yes_withholds))
+        return withheld
+
+    def _first_bad_date(self) -> str | None:
+        for rows in self.table.batches() if "date" in self.layout.roles else ():
+            rows.faults.clear()
+            self._parse(rows, "date", partial(parse_date, day_first=lambda: self._day_first))
+            self._set_totals_aside(rows)
+            if faults := rows.faults.keys() - rows.unreadable:
+                return f"{self.table.place(rows.numbers[min(faults)])}: {rows.faults[min(faults)]}"
+        return None
 
     def _text(self, rows: Rows, role: str) -> pa.Array:
         return rows.text(self.layout.roles[role]) if role in self.layout.roles else pa.nulls(len(rows), pa.string())
@@ -146,13 +177,16 @@ def open_reviews(
     sources: Sequence[Any],
     products: Any = None,
     options: ReadOptions | None = None,
-    wanted: Collection[str] = ALL_ROLES,
+    wanted: Wanted | Collection[str] = TABLE_ROLES,
 ) -> list[ReviewFile]:
     """Open tables of reviews, and join them to `products`: one table of products, or a list of files."""
     options = options or ReadOptions()
     listed = isinstance(products, list | tuple) and all(isinstance(item, str | PathLike) for item in products)
     catalogues = products if listed else [] if products is None else [products]
-    files = [ReviewFile(source, options, [*wanted, "product_id"] if catalogues else wanted) for source in sources]
+    wanted = wanted if isinstance(wanted, Wanted) else Wanted(wanted)
+    if catalogues:
+        wanted = replace(wanted, roles=[*wanted.roles, "product_id"])
+    files = [ReviewFile(source, options, wanted) for source in sources]
     if not catalogues:
         return files
     for file in files:

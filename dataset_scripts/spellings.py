@@ -60,6 +60,22 @@ REVIEW_ROLES = {
     "split": ("split",),
     "corpus": ("corpus",),
 }
+# The words of a moderation column's name, by what a yes in it means.
+YES_WITHHOLDS = set(
+    "hidden hide spam rejected deleted removed blocked banned unpublished unapproved archived pending withheld "
+    "suppressed disabled versteckt verborgen abgelehnt gesperrt masqué rejeté oculto rechazado nascosto скрыт спам "
+    "非公開 隐藏".split()
+)
+YES_SHOWS = set(
+    "published publish approved visible public live active shown show displayed display enabled accepted curated "
+    "veröffentlicht freigegeben sichtbar aktiv publié approuvé validé publicado aprobado aprovado pubblicato "
+    "approvato gepubliceerd goedgekeurd опубликован одобрен 公開 显示".split()
+)
+VERDICT_WORDS = set(
+    "status state moderation moderated approval visibility publication statut état estado stato stan durum "
+    "статус модерация 状态 ステータス 状態 상태".split()
+)
+FILLER_WORDS = {"is", "was", "review", "reviews", "comment", "as", "marked", "flag", "code", "ist", "est"}
 PRODUCT_KEYS = (*_PRODUCT_IDS, "id", "productname producttitle businessname itemname product item name title")
 
 REVIEW_PREFIXES = ("reviews", "review", "customer", "comment", "user")  # stripped, unless only "id" is left

@@ -26,7 +26,8 @@ class Rows(ABC):
 
     numbers: Sequence[int]  # as the user would find them in the file
     faults: dict[int, str] = field(default_factory=dict, kw_only=True)  # by position in the batch
-    unreadable: set[int] = field(default_factory=set, kw_only=True)  # faults that leave no cell to trust
+    unreadable: set[int] = field(default_factory=set, kw_only=True)  # rows with no cell to trust, or no review
+    totals: set[int] = field(default_factory=set, kw_only=True)  # those of them that add up the others
 
     def __len__(self) -> int:
         return len(self.numbers)

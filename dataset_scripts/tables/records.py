@@ -15,7 +15,7 @@ import orjson
 import pyarrow as pa
 
 from ..errors import InputError
-from ..limits import NESTING, ROW_CHARACTERS, OverLimit, too_deep
+from ..limits import NESTING, ROW_CHARACTERS, located, too_deep
 from .base import Record, RecordRows, Rows, Table, chunks
 from .files import TextFile, check_whole_size
 
@@ -87,10 +87,8 @@ class JsonLinesTable(RecordTable):
     def _parse_each(self, lines: list[str], first: int) -> RecordRows:
         rows = RecordRows([number for number, line in enumerate(lines, first) if not line.isspace()], [])
         for number, line in zip(rows.numbers, filterfalse(str.isspace, lines), strict=True):
-            try:
+            with located(self.place(number)):
                 rows.data.append(self._parse(line, rows))
-            except OverLimit as error:
-                raise InputError(f"{self.place(number)}: {error}.") from error
         return rows
 
     def _parse(self, line: str, rows: RecordRows) -> Any:
@@ -131,11 +129,10 @@ def open_json(file: TextFile) -> Table:
         line = 1 + text.count("\n", 0, next(at for at, char in enumerate(text) if char != mended[at]))
         raise InputError(f"{file.path}, line {line}: {fault}.")
     try:
-        document = parse_literal(text)
+        with located(str(file.path)):
+            document = parse_literal(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{file.path}, line {error.lineno}: truncated or invalid JSON ({error.msg}).") from error
-    except OverLimit as error:
-        raise InputError(f"{file.path}: {error}.") from error
     return ListTable(str(file.path), document if isinstance(document, list) else _unwrap(document), "record")
 
 

@@ -1,7 +1,9 @@
 """Writes rows in the format that a file's extension names."""
 
+import csv
 import datetime
 import gzip
+import io
 import math
 import tempfile
 from collections.abc import Callable
@@ -41,16 +43,12 @@ def writer_for(path: Path) -> Callable[[Table, IO[bytes]], None]:
 
 
 def write_csv(table: Table, file: IO[bytes], delimiter: str = ",") -> None:
-    def write(columns: list[pa.Array]) -> None:
-        cells = [_csv_cells(column, delimiter) for column in columns]
-        lines = pc.binary_join_element_wise(*cells, pa.scalar(delimiter, pa.large_string()))
-        lines = pc.if_else(pc.equal(lines, ""), '""', lines)  # or a reader would skip the row
-        file.write(b"\r\n".join([*lines.cast(pa.large_binary()).to_pylist(), b""]))
-
     for number, rows in enumerate(table.batches()):
+        writer = csv.writer(text := io.StringIO(), delimiter=delimiter)
         if not number:  # the header waits for the first batch, which may fail
-            write([pa.array([heading(name)]) for name in table.columns])
-        write([_csv_column(rows, name) for name in table.columns])
+            writer.writerow(_as_text(pa.array(map(heading, table.columns), pa.string())))
+        writer.writerows(zip(*(_as_text(_csv_column(rows, name)) for name in table.columns), strict=True))
+        file.write(text.getvalue().encode())
 
 
 def _csv_column(rows: Rows, name: str) -> pa.Array:
@@ -64,18 +62,13 @@ def _csv_column(rows: Rows, name: str) -> pa.Array:
     return pa.array(texts, pa.string())
 
 
-def _csv_cells(texts: pa.Array, delimiter: str) -> pa.Array:
-    """As `csv.writer` would quote them, several times faster."""
-    texts = texts.fill_null("")
-    is_formula = pc.match_substring_regex(texts, _FORMULA)
-    if pc.any(is_formula).as_py():  # the apostrophe stops a spreadsheet from running a review as a formula
-        is_formula = pc.and_not(is_formula, pc.match_substring_regex(texts, _SIGNED_NUMBER))
-        texts = pc.if_else(is_formula, pc.binary_join_element_wise("'", texts, ""), texts)
-    needs_quotes = pc.match_substring_regex(texts, f'["\r\n{delimiter}]')
-    if pc.any(needs_quotes).as_py():
-        quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
-        texts = pc.if_else(needs_quotes, quoted, texts)
-    return texts.cast(pa.large_string())
+def _as_text(cells: pa.Array) -> list[str | None]:
+    """An apostrophe stops a spreadsheet from running a review as a formula."""
+    is_formula = pc.match_substring_regex(cells, _FORMULA)
+    if pc.any(is_formula).as_py():
+        is_formula = pc.and_not(is_formula, pc.match_substring_regex(cells, _SIGNED_NUMBER))
+        cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    return cells.to_pylist()
 
 
 def _write_json_lines(table: Table, file: IO[bytes]) -> None:
