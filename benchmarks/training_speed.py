@@ -17,7 +17,7 @@ from r2hp.training.accelerator import start_accelerator
 from r2hp.training.data.examples import Examples
 from r2hp.training.data.reading import read_training_data
 from r2hp.training.loop import Trainer
-from r2hp.training.objectives.objective import objective_for
+from r2hp.training.objectives.choosing import objective_for
 from r2hp.training.settings import TrainSettings
 from r2hp.training.startup.starting_point import StartingPoint
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from .errors import InputError
 from .options import HELPFUL_SHARE, Label
 
 
@@ -46,17 +47,32 @@ class Votes:
         return self.up > self.down if self.label is Label.MAJORITY else self.share >= HELPFUL_SHARE
 
 
-def choose_label(table: pa.Table, *, prefer_share: bool = False) -> Label:
+def choose_label(table: pa.Table, *, prefer_share: bool = False, trained_on: Label | None = None) -> Label:
     """The share label where there are down-votes, otherwise the count label.
 
-    Yelp's funny and cool votes stand in for down-votes only on request: that label fails the
-    most useful reviews, which draw votes of every kind.
+    The label that a model was `trained_on` comes first, if these votes can give it. Yelp's funny and cool votes stand
+    in for down-votes only on request: that label fails the most useful reviews, which draw votes of every kind.
     """
+    if trained_on is Label.COUNT:
+        return Label.COUNT
     if (_counts(table, "unhelpful_votes") > 0).any():
-        return Label.SHARE
-    if prefer_share and (_counts(table, "other_votes") > 0).any():
+        return Label.MAJORITY if trained_on is Label.MAJORITY else Label.SHARE
+    if (prefer_share or trained_on is Label.YELP_SHARE) and (_counts(table, "other_votes") > 0).any():
         return Label.YELP_SHARE
     return Label.COUNT
+
+
+def label_to_learn(table: pa.Table, asked: str | None, *, prefer_share: bool, regression: bool) -> Label:
+    """The label that was asked for, or else the chosen one. It is refused if these votes cannot teach it."""
+    label = Label(asked or choose_label(table, prefer_share=prefer_share or regression))
+    if regression and label is Label.COUNT:
+        raise InputError(
+            "--task regression predicts the vote share, which needs down-votes or total votes, and not --label count."
+        )
+    votes = Votes.of(table, label)
+    if not votes.labelled.any() or (label is not Label.COUNT and not (votes.down > 0).any()):
+        raise InputError(f"The {label} label needs votes that these reviews do not have: {label.rule}.")
+    return label
 
 
 def _counts(table: pa.Table, column: str) -> np.ndarray:

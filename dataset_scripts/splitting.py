@@ -7,9 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
+from .errors import InputError
 from .schema import SPLITS
 
-_BOUNDS = (0.7, 0.8)  # train below the first, test from the second
+SHARES = (0.7, 0.1, 0.2)  # of train, validation and test
+_BOUNDS = (SHARES[0], 1 - SHARES[2])  # train below the first, test from the second
+_PRODUCTS_FOR_EACH_IN_VALIDATION = 8  # among those that are not for test, as in SHARES
 
 
 class Splitter:
@@ -35,14 +38,31 @@ class Splitter:
         """Splits that leave none empty, for a few products that the hash treated unevenly."""
         if self._any_given or all(self._products.values()):
             return {}
-        return split_by_rank(set().union(*self._products.values()))
+        product_ids = set().union(*self._products.values())
+        if len(product_ids) < len(SPLITS):
+            return dict.fromkeys(product_ids, "train")
+        return _split_by_position(product_ids, *(max(round(len(product_ids) * share), 1) for share in SHARES[1:]))
 
 
-def split_by_rank(product_ids: Collection[str]) -> dict[str, str]:
-    """Fewer than three products cannot fill every split, and all go to train."""
-    count = len(product_ids)
-    validation, test = (max(round(count * share), 1) if count >= len(SPLITS) else 0 for share in (0.1, 0.2))
-    splits = np.repeat(SPLITS, [count - validation - test, validation, test]).tolist()
+def split_rows(table: pa.Table) -> list[np.ndarray]:
+    """Which rows are for training, validation and test. Without a validation part, training gives up some products."""
+    train, validation, test = (pc.equal(table["split"], split).to_numpy() for split in SPLITS)
+    if not validation.any():
+        product_ids = table["product_id"].filter(train).unique().to_pylist()
+        if len(product_ids) < len(SPLITS):
+            raise InputError(
+                f"Too few products to split: training needs at least {len(SPLITS)}, and has {len(product_ids)}. Name "
+                "their ids with --column product_id=COLUMN; for a single product, a column of review ids will do."
+            )
+        splits = _split_by_position(product_ids, max(len(product_ids) // _PRODUCTS_FOR_EACH_IN_VALIDATION, 1), test=0)
+        given_up = [product_id for product_id, split in splits.items() if split == "validation"]
+        validation = train & pc.is_in(table["product_id"], pa.array(given_up)).to_numpy()
+    return [train & ~validation, validation, test]
+
+
+def _split_by_position(product_ids: Collection[str], validation: int, test: int) -> dict[str, str]:
+    """In the hash's order, but with exactly so many products for validation and for test."""
+    splits = np.repeat(SPLITS, [len(product_ids) - validation - test, validation, test]).tolist()
     return dict(zip(sorted(product_ids, key=position), splits, strict=True))
 
 

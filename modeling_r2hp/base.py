@@ -10,11 +10,13 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 from .configuration import HelpfulnessConfig
 from .token_ids import PAD
 
+_EMBEDDING_STD = 0.3
+
 
 class HelpfulnessModel(PreTrainedModel):
     """Gives one logit a review; its sigmoid is the score that `config.estimates` describes.
 
-    An architecture implements `judge`. The ONNX graph is traced from it, so no shape or value
+    An architecture implements `classify`. The ONNX graph is traced from it, so no shape or value
     there may pass through a Python number, as it would in `len(ids)` or `int(ids.max())`.
     """
 
@@ -44,11 +46,11 @@ class HelpfulnessModel(PreTrainedModel):
         return SequenceClassifierOutput(logits=outputs["logits"][:, None])
 
     def score(self, *batch: Tensor) -> dict[str, Tensor]:
-        """`judge`, with the logits calibrated."""
-        outputs = self.judge(*batch)
+        """`classify`, with the logits calibrated."""
+        outputs = self.classify(*batch)
         return outputs | {"logits": outputs["logits"] * self.calibration[0] + self.calibration[1]}
 
-    def judge(
+    def classify(
         self, review_ids: Tensor, field_ids: Tensor, field_owners: Tensor, product_index: Tensor
     ) -> dict[str, Tensor]:
         """Each review's `logits` (B,), beside whatever else the architecture can say about it.
@@ -64,7 +66,7 @@ class HelpfulnessModel(PreTrainedModel):
     def _init_weights(self, module: nn.Module) -> None:
         # These helpers skip tensors that a checkpoint has filled.
         if isinstance(module, nn.Embedding):
-            initialization.normal_(module.weight, std=0.3)
+            initialization.normal_(module.weight, std=_EMBEDDING_STD)
         elif isinstance(module, nn.Linear):
             initialization.xavier_uniform_(module.weight)
             if module.bias is not None:

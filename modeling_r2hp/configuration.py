@@ -8,8 +8,6 @@ from transformers import PreTrainedConfig
 
 from .token_ids import PAD
 
-FORMAT_VERSION = 1
-
 
 @strict
 class HelpfulnessConfig(PreTrainedConfig):
@@ -28,7 +26,8 @@ class HelpfulnessConfig(PreTrainedConfig):
     corpora: list[str] = field(default_factory=list)  # all that the weights learnt from
     # For ranking: the slope and intercept from the score's logit to the vote share's, and its worth in votes.
     vote_prior: list[float] = field(default_factory=lambda: [1.0, 0.0, 6.0])
-    format_version: int = FORMAT_VERSION
+    recipe: str | None = None  # that trained it
+    format_version: int | None = None  # r2hp sets it when it saves the model
     pad_token_id: int = PAD
 
     def __post_init__(self, **kwargs: object) -> None:

@@ -25,9 +25,9 @@ class EGCNNForSequenceClassification(HelpfulnessModel):
         self.helpfulness = nn.Sequential(nn.Dropout(config.dropout), nn.Linear(config.filters * len(config.windows), 1))
         self.post_init()
 
-    def judge(self, review_ids: Tensor, *product: Tensor) -> dict[str, Tensor]:
+    def classify(self, review_ids: Tensor, *product: Tensor) -> dict[str, Tensor]:
         words = self.words.split(tidy_reviews(review_ids, self.config.max_review_tokens, reads_rating=False))
         vectors = torch.cat([self.words(words, self.embeddings), self.topics[words.ids]], dim=1)
         gated = words.spread(vectors * self.gate(vectors).sigmoid())
-        review = torch.cat([convolution(gated).peak().relu() for convolution in self.convolutions], dim=1)
+        review = torch.cat([convolution(gated).max_pool().relu() for convolution in self.convolutions], dim=1)
         return {"logits": self.helpfulness(review)[:, 0].float()}

@@ -13,19 +13,20 @@ from torch.nn.functional import conv2d, embedding, pad
 from .token_ids import PAD
 
 EXCLUDED = -1e4  # loses every max and softmax, and is finite in fp16
+_TRIGRAM = 3
 
 
 class Encoded(NamedTuple):
     states: Tensor  # (..., tokens, D); arbitrary where the mask is False
     mask: Tensor  # (..., tokens)
 
-    def mean(self) -> Tensor:
+    def mean_pool(self) -> Tensor:
         weights = self.mask.to(self.states.dtype)[..., None, :]
         return (weights @ self.states)[..., 0, :].float() / self.mask.sum(-1, keepdim=True)
 
-    def peak(self) -> Tensor:
+    def max_pool(self) -> Tensor:
         # `max` has a cheaper backward pass than `amax`.
-        return (self.states + exclusion(self.mask, self.states.dtype)[..., None]).max(-2).values
+        return (self.states + additive_mask(self.mask, self.states.dtype)[..., None]).max(-2).values
 
 
 class BiLSTM(nn.Module):
@@ -59,20 +60,21 @@ class TokenConvolution(nn.Module):
 
     def __init__(self, input_size: int, state_size: int) -> None:
         super().__init__()
-        self.filters = nn.Linear(3 * input_size, state_size)
+        self.filters = nn.Linear(_TRIGRAM * input_size, state_size)
 
     def forward(self, embeddings: nn.Embedding, ids: Tensor, mask: Tensor) -> Encoded:
         ids = pad(ids, (1, 1), value=PAD)
         if not torch.jit.is_tracing():
-            return Encoded(convolve(embeddings(ids), self.filters, 3).tanh(), mask)
+            return Encoded(convolve(embeddings(ids), self.filters, _TRIGRAM).tanh(), mask)
         # The same sum, projected before the lookup: the graph's runtime then projects the vocabulary once, as it loads.
-        left, own, right = (embeddings.weight @ weight.t() for weight in self.filters.weight.chunk(3, dim=1))
-        total = embedding(ids[:, :-2], left) + embedding(ids[:, 1:-1], own + self.filters.bias)
+        weights = self.filters.weight.chunk(_TRIGRAM, dim=1)
+        left, centre, right = (embeddings.weight @ weight.t() for weight in weights)
+        total = embedding(ids[:, :-2], left) + embedding(ids[:, 1:-1], centre + self.filters.bias)
         return Encoded((total + embedding(ids[:, 2:], right)).tanh(), mask)
 
 
 class NarrowConvolution(nn.Module):
-    """Filters over every run of `window` places that lies inside a row. A shorter row has one, padded with zeros."""
+    """Filters over every window of places that lies inside a row. A shorter row has one, padded with zeros."""
 
     def __init__(self, input_size: int, filters: int, window: int) -> None:
         super().__init__()
@@ -87,17 +89,17 @@ class NarrowConvolution(nn.Module):
 
 
 def convolve(inputs: Tensor, filters: nn.Linear, window: int) -> Tensor:
-    """Apply `filters` to every run of vectors in (B, T, E), joined end to end. Channels stay last, for speed."""
+    """Apply `filters` to every window of vectors in (B, T, E), joined end to end. Channels stay last, for speed."""
     weight = filters.weight.view(filters.out_features, 1, window, filters.in_features // window).permute(0, 3, 1, 2)
     return conv2d(inputs[:, None].permute(0, 3, 1, 2), weight, filters.bias).permute(0, 2, 3, 1).flatten(1, 2)
 
 
-def steps(count: Tensor) -> Tensor:
+def traced_arange(count: Tensor) -> Tensor:
     """`arange` up to a number that stays a tensor, so that a traced graph follows it."""
     return torch.arange(count, device=count.device)  # type: ignore[call-overload]
 
 
-def exclusion(mask: Tensor, dtype: torch.dtype) -> Tensor:
+def additive_mask(mask: Tensor, dtype: torch.dtype) -> Tensor:
     """0 where the mask is True and EXCLUDED elsewhere, to add before a max or a softmax."""
     return (~mask).to(dtype) * EXCLUDED
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from .base import HelpfulnessModel
 from .configuration import MTNLConfig
-from .layers import Encoded, NarrowConvolution, exclusion
+from .layers import Encoded, NarrowConvolution, additive_mask
 from .segments import tidy_reviews
 from .token_ids import MIDDLE_STARS, START
 from .words import WordReader
@@ -21,7 +21,7 @@ class Attention(nn.Module):
 
     def forward(self, grams: Encoded) -> Tensor:
         matches = self.query(self.projection(grams.states).tanh())[..., 0]
-        return (matches + exclusion(grams.mask, matches.dtype)).softmax(1)  # (B, W)
+        return (matches + additive_mask(grams.mask, matches.dtype)).softmax(1)  # (B, W)
 
 
 class MTNLForSequenceClassification(HelpfulnessModel):
@@ -45,7 +45,7 @@ class MTNLForSequenceClassification(HelpfulnessModel):
         self.rating = nn.Linear(size, 1) if config.predicts_rating else None
         self.post_init()
 
-    def judge(self, review_ids: Tensor, *product: Tensor) -> dict[str, Tensor]:
+    def classify(self, review_ids: Tensor, *product: Tensor) -> dict[str, Tensor]:
         ids = tidy_reviews(review_ids, self.config.max_review_tokens, self.config.reads_rating)
         words = self.words.split(ids)
         joint = words.spread(self.words(words, self.embeddings))
@@ -54,10 +54,12 @@ class MTNLForSequenceClassification(HelpfulnessModel):
         outputs = {}
         if self.attentions:
             weights = [attention(grams) for attention, grams in zip(self.attentions, maps, strict=True)]
-            pooled = [(a[:, None] @ q.states)[:, 0] for a, q in zip(weights, maps, strict=True)]  # equation 9
+            pooled = [  # equation 9
+                (weight[:, None] @ grams.states)[:, 0] for weight, grams in zip(weights, maps, strict=True)
+            ]
             outputs["attention"] = torch.stack(weights, dim=1)  # (B, windows, W)
         else:
-            pooled = [grams.mean() if self.config.pooling == "mean" else grams.peak() for grams in maps]
+            pooled = [grams.mean_pool() if self.config.pooling == "mean" else grams.max_pool() for grams in maps]
         review = self.dropout(torch.cat(pooled, dim=1).float())
         if self.rating is not None:
             outputs["rating"] = self.rating(review)[:, 0].float() + MIDDLE_STARS  # equation 10

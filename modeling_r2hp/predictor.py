@@ -1,4 +1,4 @@
-"""The predictor: reads a review against a metadata value and judges how helpful it is."""
+"""The predictor: reads a review against a metadata value and predicts how helpful it is."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from .configuration import R2HPConfig
-from .layers import Encoded, exclusion
+from .layers import Encoded, additive_mask
 
 
 class Prediction(NamedTuple):
@@ -25,12 +25,12 @@ class Predictor(nn.Module):
         self.output = nn.Linear(config.head_size, 1)
 
     def forward(self, review: Encoded, values: Encoded | None, signals: Tensor | None = None) -> Prediction:
-        """Judge each review (B, T, D) against each of its values (B, S, M, D), or against none."""
+        """Classify each review (B, T, D) against each of its values (B, S, M, D), or against none."""
         states = review.states[:, None]  # (B, 1, T, D)
         if values is not None:
             states = states + self.attend(review.states, values)  # (B, S, T, D), equation 8
         joined = Encoded(states, review.mask[:, None])
-        hidden = self.hidden(torch.cat([joined.mean(), joined.peak()], dim=-1))
+        hidden = self.hidden(torch.cat([joined.mean_pool(), joined.max_pool()], dim=-1))
         if self.signals is not None:
             hidden = hidden + self.signals(signals)[:, None]
         features = nn.functional.gelu(hidden)
@@ -40,5 +40,5 @@ class Predictor(nn.Module):
         """Equations 5 to 7: for each review token, the value's states weighted by how they match it."""
         # Written out, since the fused attention kernel's backward pass is far slower at these sizes.
         matches = self.match(values.states).relu().flatten(1, 2) @ states.transpose(1, 2)  # (B, S * M, T)
-        matches = matches.view(*values.mask.shape, -1) + exclusion(values.mask, matches.dtype)[..., None]
+        matches = matches.view(*values.mask.shape, -1) + additive_mask(values.mask, matches.dtype)[..., None]
         return matches.softmax(2).transpose(2, 3) @ values.states  # (B, S, T, D)

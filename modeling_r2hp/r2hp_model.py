@@ -8,7 +8,7 @@ from torch.nn.functional import embedding
 
 from .base import HelpfulnessModel
 from .configuration import R2HPConfig
-from .layers import BiLSTM, Encoded, TokenConvolution, exclusion
+from .layers import BiLSTM, Encoded, TokenConvolution, additive_mask
 from .predictor import Prediction, Predictor
 from .segments import Fields, tidy_reviews
 from .selector import Selector
@@ -51,7 +51,7 @@ class R2HPForSequenceClassification(HelpfulnessModel):
         self.pairs = PairWeights(config.pair_buckets) if config.pair_buckets else None
         self.post_init()
 
-    def judge(self, *batch: Tensor) -> dict[str, Tensor]:
+    def classify(self, *batch: Tensor) -> dict[str, Tensor]:
         reading = self.read(*batch)
         policy = self.select(reading)
         slot = self.choose(reading, policy)
@@ -71,14 +71,16 @@ class R2HPForSequenceClassification(HelpfulnessModel):
             # A key is the mean of its tokens, so a column name never seen in training has a meaning.
             ids, key_mask = fields.read(fields.key_spans, self.config.max_key_tokens)
             logits = self.selector(
-                reading.review, Encoded(self.embeddings(ids), key_mask).mean(), reading.field_numbers
+                reading.review, Encoded(self.embeddings(ids), key_mask).mean_pool(), reading.field_numbers
             )
         elif self.config.selector == "longest":
             lengths = (fields.value_spans[:, 1] - fields.value_spans[:, 0])[reading.field_numbers]
-            logits = exclusion(torch.arange(mask.size(1), device=mask.device) == lengths.argmax(1, True), torch.float)
+            logits = additive_mask(
+                torch.arange(mask.size(1), device=mask.device) == lengths.argmax(1, True), torch.float
+            )
         else:
             logits = torch.zeros_like(mask, dtype=torch.float)
-        return (logits + exclusion(mask, logits.dtype)).log_softmax(-1)
+        return (logits + additive_mask(mask, logits.dtype)).log_softmax(-1)
 
     def choose(self, reading: Reading, policy: Tensor) -> Tensor:
         """The slot (B,) that each review is read against at inference."""
@@ -87,7 +89,7 @@ class R2HPForSequenceClassification(HelpfulnessModel):
         return (policy - _TIE_BREAK * torch.arange(policy.shape[1], device=policy.device)).argmax(1)
 
     def predict(self, reading: Reading, slots: Tensor) -> Prediction:
-        """Judge each review against the fields in its `slots` (B, S), without calibration."""
+        """Classify each review against the fields in its `slots` (B, S), without calibration."""
         values = None if self.config.selector == "none" else self._encode_values(reading, slots)
         signals = review_signals(reading.ids, reading.fields, reading.product_index, self.config)
         logits, features = self.predictor(reading.review, values, signals)

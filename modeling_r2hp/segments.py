@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from .layers import compact, steps
+from .layers import compact, traced_arange
 from .token_ids import FIRST_PIECE, KEY_END, LINE_END, PAD, START
 
 
@@ -50,8 +50,8 @@ class Fields(NamedTuple):
         key_spans = torch.stack([start, torch.where(has_key, first_colon, start)], dim=1)
         value_spans = torch.stack([torch.where(has_key, first_colon + 1, start), stop], dim=1)
 
-        counts = (steps(products) * 0).scatter_add(0, owners[start], start * 0 + 1)[:, None]
-        slot = steps(counts.max().clamp(1, max_fields))
+        counts = (traced_arange(products) * 0).scatter_add(0, owners[start], start * 0 + 1)[:, None]
+        slot = traced_arange(counts.max().clamp(1, max_fields))
         of_product = (counts.cumsum(0) - counts + slot + 1) * (slot < counts)
         null_first = (0, 0, 1, 0)
         return cls(
@@ -66,6 +66,6 @@ class Fields(NamedTuple):
     def read(self, spans: Tensor, max_tokens: int) -> tuple[Tensor, Tensor]:
         """The padded ids of `spans`, and their mask. An empty span reads as one PAD."""
         start, lengths = spans[:, :1], spans[:, 1:] - spans[:, :1]
-        offset = steps(lengths.max().clamp(1, max_tokens))
+        offset = traced_arange(lengths.max().clamp(1, max_tokens))
         inside = offset < lengths
         return self.ids[(start + offset) * inside] * inside, offset < lengths.clamp(min=1)

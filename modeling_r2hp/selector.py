@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from .configuration import R2HPConfig
-from .layers import Encoded, exclusion
+from .layers import Encoded, additive_mask
 
 
 class Selector(nn.Module):
@@ -16,5 +16,5 @@ class Selector(nn.Module):
     def forward(self, review: Encoded, keys: Tensor, numbers: Tensor) -> Tensor:
         """The logits (B, K) of each review's keys, which `numbers` picks from the embeddings (fields, E)."""
         matches = nn.functional.embedding(numbers, self.bilinear(keys)) @ review.states.transpose(1, 2)  # (B, K, T)
-        matches = matches + exclusion(review.mask, matches.dtype)[:, None]
+        matches = matches + additive_mask(review.mask, matches.dtype)[:, None]
         return matches.max(-1).values.relu().float()  # the max of ReLUs is the ReLU of the max

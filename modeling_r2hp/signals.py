@@ -1,4 +1,4 @@
-"""What the `best` recipe reads beside the LSTM's states."""
+"""What the `best` recipe reads beside the encoder's states: the rating, the review's structure and its bigrams."""
 
 import torch
 from torch import Tensor, nn
@@ -8,9 +8,13 @@ from .configuration import R2HPConfig
 from .segments import Fields
 from .token_ids import LINE_END, MOST_STARS, PAD, START
 
-_HASH_MULTIPLIER = 1_000_003
+_BIGRAM_MULTIPLIER = 1_000_003
+_TRIGRAM_MULTIPLIERS = (32_749, 8_191, 127)  # primes, small enough that a hash fits in 32 bits
 _BUCKETS = 2_039  # a prime, four times a long review
 _STRUCTURE_SIGNALS = 5
+_USUAL_LOG_LENGTH = 4  # of about 55 tokens; subtracted, so that a usual review's length is near 0
+_SHARE_SCALE = 4  # gives the repeated and copied shares about the range of the other signals
+_NO_OWNER = -2  # unlike any product, and unlike the -1 of the padding in `Fields.owners`
 
 
 def signal_size(config: R2HPConfig) -> int:
@@ -30,46 +34,58 @@ def review_signals(ids: Tensor, fields: Fields, product_index: Tensor, config: R
 def structure(ids: Tensor, fields: Fields, product_index: Tensor, config: R2HPConfig) -> Tensor:
     """How much a review says in its own words, in how many paragraphs, and how much it repeats or copies.
 
-    Each token is judged by the run of three that it starts. A copied run is one that the product's fields have.
+    Each token stands for the trigram that it starts. Hash tables find repeats and copies in a few passes. A shared
+    bucket can hide a match, which the model learns to allow for.
     """
     present = ids != PAD
-    runs, buckets = _runs(ids)
-    # Hash tables find both in a few passes. A shared bucket can hide a match, which the model learns to allow for.
-    place = torch.arange(ids.size(1), dtype=torch.int32, device=ids.device).expand_as(ids)
-    last = _table(ids.size(0), ids).scatter_reduce(1, buckets, place * present, "amax").gather(1, buckets)
-    repeated = (last != place) & (runs.gather(1, last.long()) == runs) & present
+    trigrams, buckets = _hash_trigrams(ids)
+    repeated = _repeated(trigrams, buckets, present)
     copied = torch.zeros_like(present)
     if config.selector != "none":
-        listed, listed_buckets = _runs(fields.ids)
-        within_product = fields.owners == pad(fields.owners[2:], (0, 2), value=-2)
-        places = fields.owners.clamp(min=0) * _BUCKETS + listed_buckets
-        table = _table(fields.mask.size(0), ids).flatten().scatter_reduce(0, places, listed * within_product, "amax")
-        copied = (_lookup(table, product_index[:, None] * _BUCKETS + buckets) == runs) & present
+        copied = _copied(trigrams, buckets, fields, product_index) & present
     tokens = present.sum(1)
-    length = (present & ~repeated & ~copied).sum(1).clamp(min=1).float().log() - 4  # about 0 for a usual review
+    log_length = (present & ~repeated & ~copied).sum(1).clamp(min=1).float().log() - _USUAL_LOG_LENGTH
     paragraphs = (ids == LINE_END).sum(1).float().log1p()
-    shares = [4 * part.sum(1) / tokens for part in (repeated, copied)]
-    return torch.stack([length, length.square() / 2, paragraphs, *shares], dim=1)
+    shares = [_SHARE_SCALE * part.sum(1) / tokens for part in (repeated, copied)]
+    return torch.stack([log_length, log_length.square() / 2, paragraphs, *shares], dim=1)
 
 
 class PairWeights(nn.Module):
-    """A linear model over hashed pairs of neighbouring tokens."""
+    """A linear model over hashed bigrams."""
 
     def __init__(self, buckets: int) -> None:
         super().__init__()
         self.weight = nn.Parameter(torch.zeros(buckets))
 
     def forward(self, ids: Tensor) -> Tensor:
-        pairs = (ids[:, :-1] * _HASH_MULTIPLIER + ids[:, 1:]) % self.weight.numel()
+        pairs = (ids[:, :-1] * _BIGRAM_MULTIPLIER + ids[:, 1:]) % self.weight.numel()
         present = (ids[:, 1:] != PAD).float()
         return (_lookup(self.weight, pairs) * present).sum(1) / present.sum(1).clamp(min=1).sqrt()
 
 
-def _runs(ids: Tensor) -> tuple[Tensor, Tensor]:
-    """A 32-bit fingerprint of the three tokens that start at each place, and its bucket."""
-    padded = pad(ids, (0, 2)).int()
-    runs = padded[..., :-2] * 32_749 + padded[..., 1:-1] * 8_191 + padded[..., 2:] * 127
-    return runs, (runs % _BUCKETS).long()
+def _repeated(trigrams: Tensor, buckets: Tensor, present: Tensor) -> Tensor:
+    """The trigrams (B, T) that come again later in their review."""
+    place = torch.arange(trigrams.size(1), dtype=torch.int32, device=trigrams.device).expand_as(trigrams)
+    last_in_bucket = _table(trigrams.size(0), trigrams).scatter_reduce(1, buckets, place * present, "amax")
+    last = last_in_bucket.gather(1, buckets)
+    return (last != place) & (trigrams.gather(1, last.long()) == trigrams) & present
+
+
+def _copied(trigrams: Tensor, buckets: Tensor, fields: Fields, product_index: Tensor) -> Tensor:
+    """The trigrams (B, T) that their product's fields also have."""
+    field_trigrams, field_buckets = _hash_trigrams(fields.ids)
+    within_product = fields.owners == pad(fields.owners[2:], (0, 2), value=_NO_OWNER)
+    places = fields.owners.clamp(min=0) * _BUCKETS + field_buckets
+    table = _table(fields.mask.size(0), trigrams).flatten()
+    table = table.scatter_reduce(0, places, field_trigrams * within_product, "amax")
+    return _lookup(table, product_index[:, None] * _BUCKETS + buckets) == trigrams
+
+
+def _hash_trigrams(ids: Tensor) -> tuple[Tensor, Tensor]:
+    """The hash of the three tokens that start at each place, and its bucket."""
+    padded, (first, second, third) = pad(ids, (0, 2)).int(), _TRIGRAM_MULTIPLIERS
+    hashes = padded[..., :-2] * first + padded[..., 1:-1] * second + padded[..., 2:] * third
+    return hashes, (hashes % _BUCKETS).long()
 
 
 def _table(rows: int, like: Tensor) -> Tensor:

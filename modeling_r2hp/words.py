@@ -11,7 +11,8 @@ from .configuration import WordConfig
 from .layers import Encoded, NarrowConvolution, compact
 from .token_ids import FIRST_PIECE, KEY_END, LINE_END, PAD, UNKNOWN, WORD_START
 
-ALPHABET = string.printable  # a character's id is its place here plus 2; 1 is any other
+ALPHABET = string.printable
+_FIRST_CHARACTER = 2  # the id of the alphabet's first; 0 is padding, and 1 is any character outside it
 _PIECE_CHARACTERS = 16  # sentencepiece's own limit
 _WORD_PIECES = 4  # as many as one 64-bit number holds
 
@@ -43,7 +44,7 @@ class WordReader(nn.Module):
         self.register_buffer("spellings", torch.zeros(config.vocab_size, _PIECE_CHARACTERS, dtype=torch.uint8))
         self.register_buffer("joins", torch.zeros(config.vocab_size, 2, dtype=torch.bool))  # to its left, its right
         windows = config.character_windows if config.reads_characters else []
-        self.characters = nn.Embedding(len(ALPHABET) + 2, config.character_size)
+        self.characters = nn.Embedding(_FIRST_CHARACTER + len(ALPHABET), config.character_size)
         self.convolutions = nn.ModuleList(
             NarrowConvolution(config.character_size, config.character_filters, window) for window in windows
         )
@@ -52,7 +53,8 @@ class WordReader(nn.Module):
     def learn_spellings(self, pieces: list[str]) -> None:
         """Record how the tokenizer's pieces are spelt. Letters and digits join into words; punctuation stands alone."""
         for number, piece in [(KEY_END, ":"), *enumerate(pieces[FIRST_PIECE:], FIRST_PIECE)]:
-            spelling = [ALPHABET.find(character) + 2 for character in piece.lstrip(WORD_START)][:_PIECE_CHARACTERS]
+            characters = piece.lstrip(WORD_START)[:_PIECE_CHARACTERS]
+            spelling = [_FIRST_CHARACTER + ALPHABET.find(character) for character in characters]
             self.spellings[number, : len(spelling)] = torch.tensor(spelling)
             self.joins[number] = torch.tensor([piece[0].isalnum(), piece[-1].isalnum()])
 
@@ -64,6 +66,7 @@ class WordReader(nn.Module):
         word = starts.long().cumsum(1) * present  # from 1
         token = torch.arange(ids.size(1), device=ids.device).expand_as(ids)
         place = token - compact(token, starts, self.config.max_review_tokens).gather(1, word)
+        # A word's pieces are the digits of one number, in base `vocab_size`.
         powers = torch.tensor([self.config.vocab_size**n for n in range(_WORD_PIECES)] + [0], device=ids.device)
         numbers = torch.zeros_like(ids).scatter_add(1, word, ids * powers[place.clamp(max=_WORD_PIECES)])
         numbers = numbers[:, 1 : word.max().clamp(min=1) + 1]
@@ -79,5 +82,7 @@ class WordReader(nn.Module):
             spelt = self.spellings[words.distinct].flatten(1).long()
             spelt = compact(spelt, spelt > 0, self.config.max_word_characters)[:, 1:]
             characters = Encoded(self.characters(spelt) * (spelt > 0)[..., None], spelt > 0)
-            parts += [convolution(characters).peak().tanh() for convolution in self.convolutions]  # tanh keeps order
+            parts += [
+                convolution(characters).max_pool().tanh() for convolution in self.convolutions
+            ]  # tanh keeps order
         return torch.cat(parts, dim=-1)

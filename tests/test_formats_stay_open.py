@@ -6,17 +6,25 @@ from pathlib import Path
 import pytest
 from transformers import pipeline
 
-import modeling_r2hp.configuration
 from dataset_scripts import read_reviews, schema
 from r2hp import Scorer, text_pairs
-from r2hp.checkpoints import locating
+from r2hp.checkpoints.checkpoint import Checkpoint
+from r2hp.checkpoints.formats import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
-VERSIONS = range(1, locating.FORMAT_VERSION + 1)
+VERSIONS = range(1, FORMAT_VERSION + 1)
 
 
-def test_the_model_writes_the_version_that_the_scorer_reads():
-    assert modeling_r2hp.configuration.FORMAT_VERSION == locating.FORMAT_VERSION
+@pytest.mark.parametrize(
+    ("name", "recipe"), [("best", "best"), ("paper", "paper"), ("mtnl", "paper"), ("egcnn", "paper")]
+)
+def test_a_format_1_checkpoint_learns_its_recipe_and_is_saved_in_the_current_format(tmp_path, name, recipe):
+    stored = FIXTURES / "format-1" / name
+    assert "recipe" not in json.loads((stored / "config.json").read_text())
+    assert Scorer.from_pretrained(stored, "cpu").config.recipe == recipe
+    Checkpoint.load(stored).save(tmp_path)
+    saved = json.loads((tmp_path / "config.json").read_text())
+    assert (saved["recipe"], saved["format_version"]) == (recipe, FORMAT_VERSION)
 
 
 @pytest.mark.parametrize("version", VERSIONS)

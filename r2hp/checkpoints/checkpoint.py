@@ -15,6 +15,7 @@ from dataset_scripts.errors import InputError, first_line
 from modeling_r2hp import MODELS, HelpfulnessModel
 
 from ..inputs.tokens import WordTokenizer
+from .formats import FORMAT_VERSION
 from .locating import damaged, locate, read_config
 
 
@@ -27,9 +28,13 @@ class Checkpoint:
     def load(cls, name: str | PathLike[str]) -> "Checkpoint":
         """Load with the installed classes. Code in the checkpoint's folder is never run."""
         folder = locate(name)
-        model_class = MODELS[read_config(folder)["model_type"]]
+        settings = read_config(folder)
+        model_class = MODELS[settings["model_type"]]
         try:
-            loaded: Any = model_class.from_pretrained(folder, output_loading_info=True, dtype=torch.float32)
+            config = model_class.config_class.from_dict(settings)
+            loaded: Any = model_class.from_pretrained(
+                folder, config=config, output_loading_info=True, dtype=torch.float32
+            )
             tokenizer = PreTrainedTokenizerFast.from_pretrained(folder)
         except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
             raise damaged(folder, first_line(error)) from error
@@ -39,6 +44,7 @@ class Checkpoint:
         return cls(model, tokenizer)
 
     def save(self, folder: Path) -> None:
+        self.model.config.format_version = FORMAT_VERSION
         try:
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)

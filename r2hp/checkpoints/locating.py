@@ -9,9 +9,9 @@ from typing import Any
 from dataset_scripts.errors import InputError
 
 from ..common.choices import Architecture
+from .formats import FORMAT_VERSION, migrate
 from .hub import hub_errors
 
-FORMAT_VERSION = 1  # the newest that this release reads
 BUNDLED = "bundled"
 BUNDLED_FOLDER = Path(__file__).parents[1] / BUNDLED
 STARTING_EMBEDDINGS = BUNDLED_FOLDER / "starting_embeddings.safetensors"
@@ -36,8 +36,8 @@ def locate(name: str | PathLike[str]) -> Path:
         raise InputError(f"{name}: not an r2hp checkpoint; it has no {', '.join(missing)}.")
     try:
         config = read_config(folder)
-        model_type, is_newer = config["model_type"], config.get("format_version", 0) > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError) as error:
+        model_type, is_newer = config["model_type"], (config.get("format_version") or 0) > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{name}: not an r2hp checkpoint; its {CONFIG} names no model type.") from error
     if is_newer:
         raise InputError(f"{name}: saved by a newer r2hp (format {config['format_version']}). Upgrade r2hp.")
@@ -47,7 +47,7 @@ def locate(name: str | PathLike[str]) -> Path:
 
 
 def read_config(folder: Path) -> dict[str, Any]:
-    return json.loads((folder / CONFIG).read_bytes())
+    return migrate(json.loads((folder / CONFIG).read_bytes()))
 
 
 def damaged(folder: Path, cause: str) -> InputError:

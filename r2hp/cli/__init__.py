@@ -33,8 +33,6 @@ logger = logging.getLogger(__name__)
 def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    if arguments is None and sys.argv[1:2] in (["score"], ["rank"]):
-        _start_arrow_without_pandas()
     gc.set_threshold(100_000)  # parsing makes millions of small objects and no cycles
     for package in map(logging.getLogger, ("r2hp", "dataset_scripts")):
         package.handlers = [NoticeHandler()]
@@ -44,17 +42,3 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (InputError, OSError) as error:
         logger.error(f"Error: {error}")
         sys.exit(1)
-
-
-def _start_arrow_without_pandas() -> None:
-    """Arrow's first call would import pandas, which takes a quarter of a short run, only to look for a Series."""
-    import pyarrow
-
-    class NoPandas:
-        def find_spec(self, name: str, *_: object) -> None:
-            if name == "pandas":
-                raise ModuleNotFoundError(name)
-
-    sys.meta_path.insert(0, finder := NoPandas())
-    pyarrow.array([0])
-    sys.meta_path.remove(finder)

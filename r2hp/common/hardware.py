@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 
+_MOST_THREADS = 4  # beyond it, the one thread that tokenises cannot keep the others busy
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
@@ -26,10 +27,9 @@ def has_gpu() -> bool:
 
 
 def scoring_threads() -> int:
-    """Beyond four, the one thread that tokenises cannot keep the others busy."""
     if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(int(chosen), 1)
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 4)
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
 
 
 def reuse_freed_memory() -> None:

@@ -1,6 +1,7 @@
 """What trained networks attend to: the selector's keys, their embeddings, and MTNL's attention."""
 
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from modeling_r2hp import MTNLForSequenceClassification
 from modeling_r2hp.segments import tidy_reviews
 
 from ..checkpoints.checkpoint import Checkpoint
-from ..inputs.batching import scoring_batches
-from ..inputs.rendering import NO_METADATA, product_keys
+from ..explaining.selections import Selections, key_shares
+from ..inputs.rendering import product_keys
 from ..inputs.texts import Texts
 from ..runtime.pytorch import run_model
 from .measuring import category_groups
@@ -25,19 +26,9 @@ _SAMPLE_REVIEWS, _SAMPLE_CHARACTERS = 6, (200, 600)
 def chosen_keys(run: Run) -> dict[str, dict[str, float]]:
     """In each category, the share of test reviews that were read against each of the likeliest keys."""
     checkpoint, reviews = Checkpoint.load(run.folder), _some_test_reviews(run)
-    texts = Texts.of(reviews)
-    keys, tokens = (
-        [product_keys(product) or [NO_METADATA] for product in texts.products],
-        checkpoint.words.spool([texts]),
-    )
-    slots = np.zeros(len(reviews), int)
-    for rows in scoring_batches(tokens.lengths):
-        slots[rows] = run_model(checkpoint.model, tokens.batch(rows))["slot"]
-    chosen = np.array([keys[product][slot] for product, slot in zip(texts.product_index, slots, strict=True)], object)
-    return {
-        category: {key: count / int(rows.sum()) for key, count in Counter(chosen[rows]).most_common(_KEYS_SHOWN)}
-        for category, rows in category_groups(reviews["category"].to_numpy()).items()
-    }
+    keys = Selections.of(partial(run_model, checkpoint.model), checkpoint.words, Texts.of(reviews)).keys
+    categories = category_groups(reviews["category"].to_numpy())
+    return {category: key_shares(keys[rows], _KEYS_SHOWN) for category, rows in categories.items()}
 
 
 def key_embeddings(run: Run) -> dict[str, np.ndarray]:
@@ -71,7 +62,7 @@ def attention_samples(run: Run) -> list[dict[str, Any]]:
         spelt = checkpoint.tokenizer.batch_decode([pieces[pieces > 0] for pieces in words.distinct[words.numbers[0]]])
         weights = sum(
             np.convolve(attention, np.ones(window) / window)[: len(spelt)]
-            for attention, window in zip(model.judge(ids)["attention"][0].numpy(), model.config.windows, strict=True)
+            for attention, window in zip(model.classify(ids)["attention"][0].numpy(), model.config.windows, strict=True)
         )
         shaded = list(zip(spelt, (weights / np.max(weights)).tolist(), strict=True))
         samples.append({"score": float(run.scores[row]), "target": float(targets[row]), "words": shaded})

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ from scipy.stats import ttest_rel
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from ..common.choices import ProtocolName, Task
-from ..evaluation import statistics
+from ..evaluation import bootstrap, statistics
 from ..ranking.groups import product_numbers
 from .running import Run
 
 Figures = dict[str, float | None]
 OTHER_CATEGORIES = "(smaller categories)"
 _SMALLEST_CATEGORY, _MOST_CATEGORIES = 100, 20
-_RESAMPLES = 200
+_RESAMPLES = 200  # for each seed
 
 
 def measure_runs(runs: list[Run], protocol: ProtocolName) -> list[dict[str, Any]]:
@@ -92,24 +93,19 @@ def _mtnl_figures(run: Run, rows: np.ndarray) -> Figures:
 
 def _interval(runs: list[tuple[Run, np.ndarray]]) -> list[float] | None:
     """95%, for the pooled AUROC or squared correlation, from resampling test products in each seed's run."""
-    rng, draws = np.random.default_rng(0), []
-    for run, rows in runs:
-        sample, task = run.experiment.sample, run.experiment.task
-        products = np.unique(product_numbers(sample.part("test"))[rows], return_inverse=True)[1]
-        scores, targets, count = run.scores[rows], sample.targets("test", task)[rows], products.max() + 1
-        if count < 2:
-            return None
-        ties = np.unique(scores, return_inverse=True)[1]
-        with np.errstate(invalid="ignore", divide="ignore"):
-            for _ in range(_RESAMPLES):
-                weights = np.bincount(rng.integers(count, size=count), minlength=count)[products]
-                if task == Task.REGRESSION:
-                    covariance = np.cov(scores, targets, fweights=weights)
-                    draws.append(covariance[0, 1] ** 2 / (covariance[0, 0] * covariance[1, 1]))
-                else:
-                    good, bad = np.bincount(ties, weights * targets), np.bincount(ties, weights * ~targets)
-                    draws.append(good @ (bad.cumsum() - bad / 2) / (good.sum() * bad.sum()))
-    return np.nanquantile(draws, [0.025, 0.975]).tolist() if np.isfinite(draws).any() else None
+    return bootstrap.interval(np.concatenate([_resample(run, rows) for run, rows in runs]))
+
+
+def _resample(run: Run, rows: np.ndarray) -> np.ndarray:
+    sample, task = run.experiment.sample, run.experiment.task
+    products = product_numbers(sample.part("test").select(["product_id"]).filter(rows))
+    scores, targets = run.scores[rows], sample.targets("test", task)[rows]
+    metric: bootstrap.Statistic = partial(statistics.squared_correlation, scores, targets)
+    if task != Task.REGRESSION:
+        metric = statistics.Aurocs(scores, targets).pooled
+    return bootstrap.resample(
+        lambda weights: metric(weights[products]), products.max() + 1, _RESAMPLES, run.experiment.seed
+    )
 
 
 def _p_value(ours: list[Figures], reference: list[Figures], name: str) -> float | None:

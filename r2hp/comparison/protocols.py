@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 import xxhash
 
 from dataset_scripts import InputError
-from dataset_scripts.labels import Votes, choose_label
+from dataset_scripts.labels import Votes, label_to_learn
 from dataset_scripts.options import Label
 from dataset_scripts.schema import SCHEMA, SPLITS
+from dataset_scripts.splitting import SHARES, split_rows
 from dataset_scripts.tables.base import to_json
 
 from ..common.choices import ProtocolName, SplitBy, Task
 from ..inputs.texts import Texts
-from ..training.data.reading import split_rows
 from .settings import CompareSettings
 
 NO_CATEGORY = "(no category)"
@@ -64,16 +64,15 @@ def experiments(table: pa.Table, settings: CompareSettings) -> list[Experiment]:
         raise InputError("--protocol mtnl has no regression task.")
     if settings.domains and not is_mtnl:
         raise InputError("--domain is for --protocol mtnl. The r2hp protocol reports every category.")
-    label = settings.label or (Label.MAJORITY if is_mtnl else choose_label(table, prefer_share=True))
+    asked = settings.label or (Label.MAJORITY if is_mtnl else None)
+    label = label_to_learn(table, asked, prefer_share=True, regression=Task.REGRESSION in settings.tasks)
     if label is Label.COUNT and not settings.label:
         raise InputError("The papers' labels need down-votes, which these reviews lack. Pass --label count.")
-    table = _split(table.filter(Votes.of(table, label).labelled), label, settings.split_by)
+    table = _split(table.filter(Votes.of(table, label).labelled), settings.split_by)
     return list((_mtnl_experiments if is_mtnl else _r2hp_experiments)(table, label, settings))
 
 
 def _r2hp_experiments(table: pa.Table, label: Label, settings: CompareSettings) -> Iterator[Experiment]:
-    if label is Label.COUNT and Task.REGRESSION in settings.tasks:
-        raise InputError("--task regression predicts the vote share, which --label count does not have.")
     in_training = pc.equal(table["split"], "train").to_numpy()
     surplus = np.random.default_rng(0).permutation(np.flatnonzero(in_training))[settings.max_reviews or len(table) :]
     sample = _checked(Sample(table.take(np.setdiff1d(np.arange(len(table)), surplus)), label))
@@ -111,11 +110,9 @@ def _mtnl_experiments(table: pa.Table, label: Label, settings: CompareSettings) 
             yield Experiment(domain, Task.IDENTIFICATION, seed, Sample(table.take(np.sort(rows)), label))
 
 
-def _split(table: pa.Table, label: Label, split_by: SplitBy) -> pa.Table:
-    if not len(table) or (label is not Label.COUNT and not Votes.of(table, label).down.any()):
-        raise InputError(f"The {label} label needs votes that these reviews do not have: {label.rule}.")
+def _split(table: pa.Table, split_by: SplitBy) -> pa.Table:
     if split_by == SplitBy.REVIEW:
-        splits = np.random.default_rng(0).choice(SPLITS, len(table), p=[0.7, 0.1, 0.2])
+        splits = np.random.default_rng(0).choice(SPLITS, len(table), p=SHARES)
     else:
         splits = np.select(split_rows(table), SPLITS, "")
     categories = table["category"].fill_null(NO_CATEGORY)

@@ -33,10 +33,7 @@ class Assessment:
 
 def assess(scorer: Scorer, table: pa.Table, split: str, label: Label | None, min_reviews: int) -> Assessment:
     """`split` may be "all". Without a `label`, the checkpoint's own is used if these votes can give it."""
-    if label is None:
-        label = choose_label(table, prefer_share=scorer.config.label == Label.YELP_SHARE)
-        if scorer.config.label == Label.COUNT or (scorer.config.label == Label.MAJORITY and label is Label.SHARE):
-            label = Label(scorer.config.label)
+    label = label or choose_label(table, trained_on=Label(scorer.config.label))
     reviews = table if split == "all" else table.filter(pc.field("split") == split)
     if not len(reviews):
         raise InputError(f"No review is in the {split} split. Pass --split all to evaluate on every review.")

@@ -15,7 +15,7 @@ from ..ranking.groups import places_within, product_numbers
 from ..ranking.mix import CRITICAL, MIDDLING, POSITIVE, sentiments
 from ..ranking.ranker import Ranker
 from ..ranking.votes import VotePrior
-from .statistics import mean_with_interval
+from .bootstrap import estimate, mean_of
 
 OURS = "r2hp"
 TOP, NDCG_DEPTH = 5, 10
@@ -130,6 +130,4 @@ def shown(interval: dict[str, float] | None, measure: str) -> str:
 
 def _interval(values: np.ndarray) -> dict[str, float | None] | None:
     values = values[~np.isnan(values)]
-    if len(values) < 2:  # one product cannot be resampled
-        return {"mean": float(values[0]), "low": None, "high": None} if len(values) else None
-    return dict(zip(("mean", "low", "high"), mean_with_interval(values, np.ones(len(values))), strict=True))
+    return estimate(mean_of(values), len(values))._asdict() if len(values) else None

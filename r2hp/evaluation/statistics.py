@@ -1,51 +1,63 @@
 """The arithmetic of the metrics. Each raises `Undefined` where the data gives it no value."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 _CALIBRATION_BINS = 10
-_RESAMPLES = 1_000
 
 
 class Undefined(ValueError):
     """The message says why."""
 
 
+class Aurocs:
+    """The AUROC of each group of reviews. It sorts once, so that a bootstrap can weigh the reviews many times."""
+
+    def __init__(self, scores: np.ndarray, helpful: np.ndarray, groups: np.ndarray | None = None) -> None:
+        groups = np.zeros(len(scores), int) if groups is None else groups
+        order = np.lexsort((scores, groups))
+        self._helpful, self._level = helpful, np.empty(len(scores), int)  # a level is one score in one group
+        self._level[order] = run_numbers(groups[order], scores[order])
+        self._group_of_level = np.empty(self._level.max(initial=-1) + 1, int)
+        self._group_of_level[self._level[order]] = run_numbers(groups[order])
+
+    def each(self, weights: np.ndarray | float = 1.0) -> tuple[np.ndarray, np.ndarray]:
+        """The AUROC and size of each group that has both classes. Ties count a half."""
+        group = self._group_of_level
+        positives = np.bincount(self._level, weights * self._helpful)
+        negatives = np.bincount(self._level, weights * (1 - self._helpful))
+        group_positives, group_negatives = np.bincount(group, positives), np.bincount(group, negatives)
+        in_earlier_groups = (group_negatives.cumsum() - group_negatives)[group]
+        wins = np.bincount(group, positives * (negatives.cumsum() - negatives / 2 - in_earlier_groups))
+        pairs = group_positives * group_negatives
+        return wins[pairs > 0] / pairs[pairs > 0], (group_positives + group_negatives)[pairs > 0]
+
+    def pooled(self, weights: np.ndarray | float = 1.0) -> float:
+        """For reviews that were given no groups."""
+        areas, _ = self.each(weights)
+        if not len(areas):
+            raise Undefined("the reviews are all of one class" if len(self._level) else "no review has a label")
+        return float(areas[0])
+
+
 def auroc(scores: np.ndarray, helpful: np.ndarray) -> float:
-    areas, _ = product_aurocs(scores, helpful, np.zeros(len(scores), int))
-    if not len(areas):
-        raise Undefined("the reviews are all of one class" if len(scores) else "no review has a label")
-    return float(areas[0])
+    return Aurocs(scores, helpful).pooled()
 
 
 def within_product_auroc(scores: np.ndarray, helpful: np.ndarray, products: np.ndarray) -> float:
     """The mean over products that have both classes, weighted by their numbers of reviews."""
-    areas, sizes = product_aurocs(scores, helpful, products)
+    areas, sizes = Aurocs(scores, helpful, products).each()
     if not len(areas):
         raise Undefined("no product has reviews of both classes")
     return float(np.average(areas, weights=sizes))
 
 
-def product_aurocs(scores: np.ndarray, helpful: np.ndarray, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The AUROC and size of each product that has both classes, from rank sums. Ties count a half."""
-    order = np.lexsort((scores, products))
-    scores, helpful, products = scores[order], helpful[order], products[order]
-    product, tie = run_numbers(products), run_numbers(products, scores)
-    sizes = np.bincount(product)
-    place = np.arange(1, len(scores) + 1) - (np.cumsum(sizes) - sizes)[product]
-    rank = (np.bincount(tie, place) / np.bincount(tie))[tie]
-    positives = np.bincount(product, helpful)
-    pairs = positives * (sizes - positives)
-    wins = np.bincount(product, rank * helpful) - positives * (positives + 1) / 2
-    return wins[pairs > 0] / pairs[pairs > 0], sizes[pairs > 0]
-
-
-def squared_correlation(scores: np.ndarray, shares: np.ndarray) -> float:
-    """What the R²HP paper calls R². It ignores the scores' scale and offset."""
-    _require_spread(shares, "vote share")
-    _require_spread(scores, "score")
-    return float(np.corrcoef(scores, shares)[0, 1] ** 2)
+def squared_correlation(scores: np.ndarray, shares: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """What the R²HP paper calls R². It ignores the scores' scale and offset. Weights are whole numbers."""
+    counted = slice(None) if weights is None else weights > 0
+    _require_spread(shares[counted], "vote share")
+    _require_spread(scores[counted], "score")
+    covariance = np.cov(scores, shares, fweights=weights)
+    return float(covariance[0, 1] ** 2 / (covariance[0, 0] * covariance[1, 1]))
 
 
 def determination(scores: np.ndarray, shares: np.ndarray) -> float:
@@ -61,24 +73,12 @@ def calibration_error(scores: np.ndarray, outcomes: np.ndarray) -> float:
     return float(np.abs(np.bincount(bins, scores - outcomes)).sum() / len(scores))
 
 
-def mean_with_interval(values: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
-    """The weighted mean of one value a product, and its 95% interval from resampling products."""
-    means = [np.average(values[drawn], weights=weights[drawn]) for drawn in _resamples(len(values))]
-    low, high = np.quantile(means, [0.025, 0.975])
-    return float(np.average(values, weights=weights)), float(low), float(high)
-
-
 def run_numbers(*columns: np.ndarray) -> np.ndarray:
     """Numbers the runs of equal rows in sorted columns, from 0."""
     changes = np.zeros(len(columns[0]), bool)
     for column in columns:
         changes[1:] |= column[1:] != column[:-1]
     return changes.cumsum()
-
-
-def _resamples(count: int) -> Iterator[np.ndarray]:
-    rng = np.random.default_rng(0)
-    return (rng.integers(count, size=count) for _ in range(_RESAMPLES))
 
 
 def _require_spread(values: np.ndarray, name: str) -> None:

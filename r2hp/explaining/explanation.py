@@ -7,7 +7,7 @@ import numpy as np
 from ..common.arithmetic import sigmoid
 from ..inputs.rendering import LINE_END, RATING_MARKERS, TITLE_END, product_keys
 from ..inputs.texts import Texts
-from ..inputs.tokens import Ragged, TokenisedReviews
+from ..inputs.tokens import Ragged, TokenisedReviews, split_words
 from ..runtime.engine import Engine
 
 
@@ -47,9 +47,10 @@ def strongest(explanation: Explanation, count: int = 5) -> tuple[list[Word], lis
 
 def _weigh_words(engine: Engine, review: str, tokens: TokenisedReviews, score: float) -> list[Word]:
     ids = tokens.reviews.ids[: tokens.lengths[0]]
-    texts = review.replace(LINE_END, f" {LINE_END} ").split(" ", len(ids))[: len(ids)]
+    texts = split_words([review], engine.words.max_tokens)[0].as_py()
     word_of = np.arange(len(texts)).repeat(engine.words(texts).lengths)[: len(ids)]
     weighed = [at for at in np.unique(word_of) if texts[at] not in (LINE_END, TITLE_END, *RATING_MARKERS)]
+    # A row for each weighed word, with every token but that word's.
     kept = word_of != np.array(weighed, int)[:, None]
     without = Ragged.of(np.broadcast_to(ids, kept.shape)[kept], kept.sum(1))
     scores = engine.token_scores(TokenisedReviews(without, tokens.products, np.zeros(len(weighed), np.int64)))

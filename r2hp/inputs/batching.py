@@ -3,10 +3,11 @@
 import numpy as np
 
 MOST_ROWS = 512
+_TOKENS_PER_BATCH = 8_192
 _BATCHES_PER_POOL = 50
 
 
-def scoring_batches(lengths: np.ndarray, tokens_per_batch: int = 8_192) -> list[np.ndarray]:
+def scoring_batches(lengths: np.ndarray, tokens_per_batch: int = _TOKENS_PER_BATCH) -> list[np.ndarray]:
     """Row numbers, longest reviews first, in batches of about `tokens_per_batch` padded tokens."""
     order = np.argsort(-lengths, kind="stable")
     batches, start = [], 0

@@ -5,7 +5,8 @@ This file imports nothing but the standard library, so that it can travel with a
 
 from collections.abc import Iterable
 
-RATING_MARKERS = tuple(f"[stars={stars}]" for stars in range(1, 6))
+MOST_STARS = 5
+RATING_MARKERS = tuple(f"[stars={stars}]" for stars in range(1, MOST_STARS + 1))
 TITLE_END = "|"
 KEY_END = ":"
 LINE_END = "\n"

@@ -14,7 +14,7 @@ from dataset_scripts.reviews import open_reviews
 from dataset_scripts.schema import SCHEMA
 from dataset_scripts.tables.base import to_json
 
-from .rendering import render_product, render_review
+from .rendering import MOST_STARS, render_product, render_review
 
 Product = Mapping[str, Any] | Sequence[Mapping[str, Any] | None] | None
 _PLAIN_KEYS = {"text", "title", "rating"}
@@ -76,7 +76,7 @@ def _is_plain(review: Any) -> bool:
         review.keys() <= _PLAIN_KEYS
         and type(review.get("text")) is str
         and isinstance(review.get("title"), str | None)
-        and (rating is None or (type(rating) in (int, float) and 1 <= rating <= 5))
+        and (rating is None or (type(rating) in (int, float) and 1 <= rating <= MOST_STARS))
     )
 
 

@@ -16,6 +16,7 @@ from .rendering import LINE_END
 from .texts import Texts
 
 _ID = np.uint16
+_NO_LIMIT = 1 << 30
 _REMEMBERED_WORDS, _LONGEST_REMEMBERED = 400_000, 40
 
 
@@ -75,6 +76,15 @@ class TokenisedReviews:
         return Batch(self.reviews.padded(rows), fields.ids.astype(np.int64), owners, product_index)
 
 
+def split_words(texts: Iterable[str], most: int) -> pa.ListArray:
+    """The first `most` words of each rendered text. A line end is a word of its own."""
+    spaced = pa.array([text.replace(LINE_END, f" {LINE_END} ") for text in texts], pa.large_string())
+    words = pc.split_pattern(spaced, " ", max_splits=most)
+    if pc.max(words.value_lengths()).as_py() == most + 1:
+        return pc.list_slice(words, 0, most)  # without the rest of a long text, which is one "word"
+    return words
+
+
 class WordTokenizer:
     """A tokenizer's own ids for rendered texts, several times faster than calling it on them.
 
@@ -88,11 +98,8 @@ class WordTokenizer:
         self.backend, self.max_tokens = backend, max_review_tokens + 1  # and the rating
         self._ids_of = _WordIds(backend).__getitem__
 
-    def __call__(self, texts: Iterable[str], max_tokens: int = 1 << 30) -> Ragged:
-        spaced = pa.array([text.replace(LINE_END, f" {LINE_END} ") for text in texts], pa.large_string())
-        split = pc.split_pattern(spaced, " ", max_splits=max_tokens)
-        if pc.max(split.value_lengths()).as_py() == max_tokens + 1:
-            split = pc.list_slice(split, 0, max_tokens)  # the rest of a long text, which is one "word"
+    def __call__(self, texts: Iterable[str], max_tokens: int = _NO_LIMIT) -> Ragged:
+        split = split_words(texts, max_tokens)
         vocabulary = split.values.dictionary_encode()
         packed = list(map(self._ids_of, vocabulary.dictionary.to_pylist()))
         sizes = np.fromiter(map(len, packed), np.int64, len(packed)) // _ID().itemsize

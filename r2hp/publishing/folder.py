@@ -1,23 +1,18 @@
 """The files that let a stranger use a checkpoint, and the only ones that may be published."""
 
 import shutil
-from importlib.util import find_spec
 from pathlib import Path
 
 from dataset_scripts import markup
 
 from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS
+from ..common.sources import model_source
 from ..inputs import rendering
 from .card import render_card
 
 REQUIREMENTS = "requirements.txt"
 _HANDLER_CODE = [Path(__file__).with_name("handler.py"), Path(rendering.__file__), Path(markup.__file__)]
-_MODEL_CODE = [
-    path
-    for path in Path(find_spec("modeling_r2hp").origin).parent.glob("*.py")  # type: ignore[arg-type, union-attr]
-    if path.stem != "__init__"
-]
-CODE = [*_MODEL_CODE, *_HANDLER_CODE]
+CODE = [*model_source(), *_HANDLER_CODE]
 PUBLISHED = [*CHECKPOINT_FILES, RESULTS, CURVES, CARD, REQUIREMENTS, *(path.name for path in CODE)]
 
 

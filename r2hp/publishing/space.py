@@ -1,11 +1,11 @@
 """The files of a Gradio Space that runs the demo."""
 
 from importlib.metadata import requires, version
-from importlib.util import find_spec
 from pathlib import Path
 
 from ..checkpoints.locating import BUNDLED_FOLDER, CARD, CHECKPOINT_FILES
 from ..common.extras import require
+from ..common.sources import package_folder
 from .folder import REQUIREMENTS
 
 _PACKAGES = ("r2hp", "modeling_r2hp", "dataset_scripts")
@@ -33,7 +33,7 @@ weights in `model/`; the `corpora` in its `config.json` name the data that they 
 def space_files(model: Path) -> dict[str, bytes]:
     """The Space carries r2hp's own source, since no package index has it, and the model, which may be private."""
     require("demo", "gradio")
-    roots = {name: Path(find_spec(name).origin).parent for name in _PACKAGES}  # type: ignore[arg-type, union-attr]
+    roots = {name: package_folder(name) for name in _PACKAGES}
     sources = [*BUNDLED_FOLDER.glob("*.onnx"), *roots["r2hp"].rglob("*.html")]
     files = {f"r2hp/{path.relative_to(roots['r2hp']).as_posix()}": path.read_bytes() for path in sources}
     for name, root in roots.items():

@@ -4,7 +4,8 @@ import numpy as np
 
 from .groups import places_within
 
-CRITICAL, MIDDLING, POSITIVE = range(3)
+CRITICAL, MIDDLING, POSITIVE = SENTIMENTS = range(3)
+_STARS_BETWEEN_SENTIMENTS = (2.5, 3.5)
 
 
 def keep_mix(places: np.ndarray, products: np.ndarray, ratings: np.ndarray) -> np.ndarray:
@@ -15,15 +16,20 @@ def keep_mix(places: np.ndarray, products: np.ndarray, ratings: np.ndarray) -> n
     rated = np.flatnonzero(~np.isnan(ratings))
     product, sentiment = products[rated], sentiments(ratings[rated])
     merit_place = places_within(product, places[rated])
-    group = product * 3 + sentiment
-    size, turn = np.bincount(group)[group], places_within(group, merit_place)
-    due = (turn + 0.5) / size  # Sainte-Laguë's apportionment, which favours neither large nor small groups
+    group = product * len(SENTIMENTS) + sentiment
+    group_size, product_size = np.bincount(group)[group], np.bincount(product)[product]
+    place_in_group = places_within(group, merit_place)
+
+    # Sainte-Laguë's apportionment, which favours neither large nor small groups: the lowest quotient is seated first.
+    quotient = (place_in_group + 0.5) / group_size
+    apportioned = places_within(product, quotient, merit_place)
 
     # The best review leads, whatever its rating, unless that would put a later prefix out by a whole review.
-    led = places_within(product, np.where(merit_place == 0, 0, due), merit_place)
-    total = np.bincount(product)[product]
-    upset = np.bincount(product, (led * size >= (turn + 1) * total) | ((led + 1) * size <= turn * total))
-    mixed = np.where(upset[product] > 0, places_within(product, due, merit_place), led)
+    best_first = places_within(product, np.where(merit_place == 0, 0, quotient), merit_place)
+    too_late = best_first * group_size >= (place_in_group + 1) * product_size
+    too_early = (best_first + 1) * group_size <= place_in_group * product_size
+    breaks_mix = np.bincount(product, too_late | too_early) > 0
+    mixed = np.where(breaks_mix[product], apportioned, best_first)
 
     result = places.copy()
     result[rated[np.lexsort((mixed, product))]] = places[rated[np.lexsort((merit_place, product))]]
@@ -31,4 +37,4 @@ def keep_mix(places: np.ndarray, products: np.ndarray, ratings: np.ndarray) -> n
 
 
 def sentiments(ratings: np.ndarray) -> np.ndarray:
-    return np.digitize(ratings, (2.5, 3.5))
+    return np.digitize(ratings, _STARS_BETWEEN_SENTIMENTS)

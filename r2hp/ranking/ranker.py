@@ -14,6 +14,7 @@ from .mix import keep_mix
 from .votes import VotePrior, with_votes
 
 COLUMNS = ["product_id", "rating", "date", "helpful_votes", "unhelpful_votes"]
+_LEAST_MERIT = 1e-12
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Ranker:
         merit = scores.astype(float)
         if self.order != Order.SCORE:
             merit = with_votes(merit, _floats(reviews["helpful_votes"]), _floats(reviews["unhelpful_votes"]), prior)
-        merit = np.log(np.nan_to_num(merit).clip(min=1e-12))  # a row that could not be scored goes last
+        merit = np.log(np.nan_to_num(merit).clip(min=_LEAST_MERIT))  # a row that could not be scored goes last
         if self.half_life:
             merit -= np.log(2) * _ages(_floats(reviews["date"].cast(pa.int32())), products) / self.half_life
         places = places_within(products, -merit)

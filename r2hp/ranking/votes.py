@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.arithmetic import logit, sigmoid
+
 
 class VotePrior(NamedTuple):
     """The belief about a review's vote share before any votes, fitted on validation products."""
@@ -18,6 +20,5 @@ def with_votes(scores: np.ndarray, up: np.ndarray, down: np.ndarray, prior: Vote
     up = np.nan_to_num(up)
     if np.isnan(down).all():
         return scores * (1 + up)  # the mean of a Poisson rate whose prior is exponential
-    bounded = scores.clip(1e-6, 1 - 1e-6)
-    share = 1 / (1 + np.exp(-prior.slope * np.log(bounded / (1 - bounded)) - prior.intercept))
-    return (prior.strength * share + up) / (prior.strength + up + np.nan_to_num(down))
+    prior_share = sigmoid(prior.slope * logit(scores) + prior.intercept)
+    return (prior.strength * prior_share + up) / (prior.strength + up + np.nan_to_num(down))

@@ -1,7 +1,7 @@
 """Runs a model over rendered reviews, tokenising the next ones while it works."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -16,11 +16,12 @@ from ..common.arithmetic import sigmoid
 from ..common.hardware import has_gpu, scoring_threads
 from ..inputs.batching import scoring_batches
 from ..inputs.texts import Texts
-from ..inputs.tokens import Batch, TokenisedReviews, WordTokenizer
+from ..inputs.tokens import TokenisedReviews, WordTokenizer
+from .batches import Model, in_row_order, run_batches
 
-Model = Callable[[Batch], dict[str, np.ndarray]]
 _Tag = TypeVar("_Tag")
-_Pending = list[tuple[np.ndarray, Future[np.ndarray]]]
+_Pending = list[tuple[Iterator[tuple[np.ndarray, np.ndarray]], int]]  # batches under way, and their number of reviews
+_FEWEST_FOR_A_THREAD = 8  # fewer reviews are scored in less time than a thread takes to start
 _REVIEWS_AT_ONCE = 2_500  # enough to find reviews of like length
 _CPU_TOKENS, _GPU_TOKENS = 6_144, 65_536  # a CPU's batch should stay in its cache
 
@@ -50,7 +51,7 @@ class Engine:
         return cls(partial(run_model, Checkpoint.load(folder).model.to(device)), words, 1, _GPU_TOKENS)
 
     def scores(self, texts: Texts) -> np.ndarray:
-        if len(texts.reviews) < 8:  # starting a thread would take longer
+        if len(texts.reviews) < _FEWEST_FOR_A_THREAD:
             return self.token_scores(self.tokenise(texts))
         ((_, scores),) = self.stream([(None, texts)])
         return scores
@@ -60,10 +61,7 @@ class Engine:
 
     def token_scores(self, tokens: TokenisedReviews) -> np.ndarray:
         """On the calling thread."""
-        logits = np.empty(len(tokens.lengths), np.float32)
-        for rows in scoring_batches(tokens.lengths, self._batch_tokens):
-            logits[rows] = self._logits(tokens, rows)
-        return sigmoid(logits)
+        return sigmoid(in_row_order(self._logits(tokens), len(tokens.lengths)))
 
     def stream(self, parts: Iterable[tuple[_Tag, Texts]]) -> Iterator[tuple[_Tag, np.ndarray]]:
         """Each part's scores. The model is kept one part ahead, so it also works while the caller reads and writes."""
@@ -83,16 +81,16 @@ class Engine:
         for start in range(0, len(texts.reviews), _REVIEWS_AT_ONCE):
             part = slice(start, start + _REVIEWS_AT_ONCE)
             tokens = TokenisedReviews(self.words.reviews(texts.reviews[part]), products, texts.product_index[part])
-            batches = scoring_batches(tokens.lengths, self._batch_tokens)
-            pending += [(start + rows, pool.submit(self._logits, tokens, rows)) for rows in batches]
+            pending.append((self._logits(tokens, pool), len(tokens.lengths)))
         return pending
 
-    def _logits(self, tokens: TokenisedReviews, rows: np.ndarray) -> np.ndarray:
-        return self.model(tokens.batch(rows))["logits"]
+    def _logits(
+        self, tokens: TokenisedReviews, pool: ThreadPoolExecutor | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        batches = scoring_batches(tokens.lengths, self._batch_tokens)
+        return run_batches(lambda batch: self.model(batch)["logits"], tokens, batches, pool)
 
 
 def _collect(tag: _Tag, pending: _Pending) -> tuple[_Tag, np.ndarray]:
-    logits = np.empty(sum(len(rows) for rows, _ in pending), np.float32)
-    for rows, future in pending:
-        logits[rows] = future.result()
-    return tag, sigmoid(logits)
+    logits = [in_row_order(batches, reviews) for batches, reviews in pending]
+    return tag, sigmoid(np.concatenate([np.zeros(0, np.float32), *logits]))

@@ -9,7 +9,6 @@ import json
 import logging
 import os
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +21,14 @@ from dataset_scripts.atomic import replacing
 from dataset_scripts.errors import InputError, first_line
 
 from ..checkpoints.locating import BUNDLED_FOLDER, WEIGHTS, damaged, read_config
+from ..common.sources import model_source
 from ..inputs.tokens import Batch
 
-_BOOKKEEPING = {"corpora", "dropout", "dtype", "estimates", "label", "transformers_version", "vote_prior"}
+# What a config records that does not change its graph.
+_BOOKKEEPING = set(
+    "corpora dropout dtype estimates format_version label recipe transformers_version vote_prior".split()
+)
+_ONLY_FATAL_ERRORS = 4
 logger = logging.getLogger(__name__)
 
 
@@ -42,7 +46,9 @@ class Graph:
         names = [name for name in weights if f"{WEIGHTS}#{name};".encode() in graph]
         self._weights = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in names]  # kept alive
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_mem_pattern, options.log_severity_level = 1, False, 4
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it plans for one shape, and nearly every batch has a new one
+        options.log_severity_level = _ONLY_FATAL_ERRORS
         options.add_external_initializers(names, self._weights)
         try:
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
@@ -79,9 +85,6 @@ def find_graph(folder: Path) -> bytes:
 
 
 def graph_name(config: dict[str, Any]) -> str:
-    package = Path(find_spec("modeling_r2hp").origin).parent  # type: ignore[arg-type, union-attr]
-    sources = [
-        path.read_text("utf-8") for path in (*sorted(package.glob("*.py")), Path(__file__).with_stem("exporting"))
-    ]
+    sources = [path.read_text("utf-8") for path in (*model_source(), Path(__file__).with_stem("exporting"))]
     shape = {name: value for name, value in config.items() if name not in _BOOKKEEPING}
     return f"graph-{hashlib.sha256(json.dumps([sources, shape], sort_keys=True).encode()).hexdigest()[:16]}.onnx"

@@ -15,6 +15,7 @@ from dataset_scripts.tables.base import BATCH_ROWS, Rows
 from ..checkpoints.locating import BUNDLED, locate, read_config
 from ..common.choices import Order
 from ..explaining.explanation import Explanation, explain
+from ..explaining.selections import reads_metadata
 from ..inputs.texts import Product, Texts, read_table
 from ..ranking.groups import product_numbers
 from ..ranking.ranker import Ranker
@@ -107,7 +108,7 @@ class Scorer:
         return self._explain(Texts.of(reviews))
 
     def _explain(self, texts: Texts) -> list[Explanation]:
-        reads_fields = getattr(self.config, "selector", "none") != "none"
+        reads_fields = reads_metadata(self.config)
         return [explain(self.engine, pair["text"], pair["text_pair"], reads_fields) for pair in texts.pairs()]
 
     def score_table(self, reviews: pa.Table) -> np.ndarray:

@@ -12,7 +12,8 @@ from dataset_scripts.labels import Votes
 
 from ..ranking.votes import VotePrior
 
-_USUAL_STRENGTH = 6.0
+_USUAL_STRENGTH = 6.0  # in votes
+_LEAST_CONCENTRATION = 1e-6  # lgamma(0) is infinite
 
 
 def fit_platt(logits: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:
@@ -22,7 +23,7 @@ def fit_platt(logits: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:
         lambda fitted: binary_cross_entropy_with_logits(
             inputs * fitted[0].exp() + fitted[1], targets, reduction="none"
         ),
-        2,
+        parameters=2,
     )
     return math.exp(log_slope), intercept
 
@@ -33,14 +34,15 @@ def fit_vote_prior(logits: np.ndarray, votes: Votes) -> VotePrior:
         lambda fitted: beta_binomial_loss(
             inputs * fitted[0].exp() + fitted[1], _USUAL_STRENGTH * fitted[2].exp(), up, down
         ),
-        3,
+        parameters=3,
     )
     return VotePrior(math.exp(log_slope), intercept, _USUAL_STRENGTH * math.exp(log_strength))
 
 
 def beta_binomial_loss(share_logits: Tensor, strength: Tensor | float, up: Tensor, down: Tensor) -> Tensor:
     """The negative log-likelihood of the votes, but for a constant, when the true share is beta-distributed."""
-    alpha, beta = strength * share_logits.sigmoid() + 1e-6, strength * (-share_logits).sigmoid() + 1e-6
+    alpha = strength * share_logits.sigmoid() + _LEAST_CONCENTRATION
+    beta = strength * (-share_logits).sigmoid() + _LEAST_CONCENTRATION
     return _log_beta(alpha, beta) - _log_beta(alpha + up, beta + down)
 
 

@@ -20,10 +20,13 @@ from .data.examples import Examples
 from .objectives.objective import Objective
 from .state.interrupts import Interrupts
 from .state.saved_state import SavedState
-from .validation import HeldOut
+from .validation import Validation
 
 SECONDS_BETWEEN_SAVES = 180.0
 _FEWEST_STEPS = 40  # in an epoch; a small table gets smaller batches
+_SMALLEST_BATCH = 4
+_MOST_GRADIENT_NORM = 1.0
+_STEP_DRAWS = 1  # in a seed, keeps a step's random numbers apart from an epoch's
 logger = logging.getLogger(__name__)
 
 
@@ -44,7 +47,7 @@ class Progress:
 
 
 class Trainer:
-    """Validation judges `averaged`, a moving average of the weights that the optimiser updates.
+    """Validation measures `averaged`, a moving average of the weights that the optimiser updates.
 
     Batches and random draws follow from the seed and the step alone, so resuming needs no random state.
     """
@@ -70,7 +73,7 @@ class Trainer:
             self._parts[name].load_state_dict(state[name])
         logger.info(f"Resuming at epoch {self.progress.epoch}, after {self.progress.steps:,} steps.")
 
-    def fit(self, validation: HeldOut, saved: SavedState) -> list[dict[str, Any]]:
+    def fit(self, validation: Validation, saved: SavedState) -> list[dict[str, Any]]:
         """Leave the best epoch's weights in the model, and return each epoch's record."""
         progress = self.progress
         with Interrupts() as interrupts:
@@ -83,34 +86,47 @@ class Trainer:
 
     def batches(self, epoch: int) -> list[np.ndarray]:
         """The same list in every process."""
-        size = min(max(len(self.examples) // _FEWEST_STEPS, 4), self.recipe.batch_size)
+        size = min(max(len(self.examples) // _FEWEST_STEPS, _SMALLEST_BATCH), self.recipe.batch_size)
         return training_batches(self.examples.tokens.lengths, size, np.random.default_rng([self.seed, epoch]))
 
     def backward(self, rows: np.ndarray) -> torch.Tensor:
         """Each process takes a share of the rows, weighted so that the mean over processes is the batch's loss."""
         process, processes = self.accelerator.process_index, self.accelerator.num_processes
-        rng = np.random.default_rng([self.seed, self.progress.steps, process, 1])
+        rng = np.random.default_rng([self.seed, self.progress.steps, process, _STEP_DRAWS])
         torch.manual_seed(rng.integers(2**63))
-        own = rows[process::processes]
-        batch = self.examples.batch(own if len(own) else rows[:1], rng, self.accelerator.device)
-        loss = self.objective.train()(batch) * (len(own) * processes / len(rows))
+        shard = rows[process::processes]
+        # A process without rows must still join the all-reduce of the gradients, so it runs one row at no weight.
+        batch = self.examples.batch(shard if len(shard) else rows[:1], rng, self.accelerator.device)
+        loss = self.objective.train()(batch) * (len(shard) * processes / len(rows))
         self.accelerator.backward(loss)
         return loss.detach()
 
     def step(self, rows: np.ndarray) -> torch.Tensor:
         loss = self.backward(rows)
-        self.accelerator.clip_grad_norm_(self._weights, 1.0)
+        self.accelerator.clip_grad_norm_(self._weights, _MOST_GRADIENT_NORM)
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.progress.steps += 1
-        horizon = self.recipe.averaged_epochs * max(len(self.examples) / self.recipe.batch_size, _FEWEST_STEPS)
-        get_ema_multi_avg_fn(1 - 1 / max(min(horizon, self.progress.steps / 2), 1))(self._averages, self._weights, None)
+        update_average = get_ema_multi_avg_fn(self._average_decay())
+        update_average(self._averages, self._weights, None)
         return loss
+
+    def _average_decay(self) -> float:
+        """The moving average spans the recipe's share of an epoch, but never more than half of the steps so far."""
+        steps_in_epoch = max(len(self.examples) / self.recipe.batch_size, _FEWEST_STEPS)
+        span = min(self.recipe.averaged_epochs * steps_in_epoch, self.progress.steps / 2)
+        return 1 - 1 / max(span, 1)
+
+    def _all_reduce(self, loss: torch.Tensor, interrupted: bool) -> tuple[float, bool]:
+        """The mean loss over processes, and whether any was interrupted, so that all of them stop at the same step."""
+        local = torch.stack([loss, loss.new_tensor(interrupted)])
+        mean_loss, interrupted_share = self.accelerator.reduce(local, "mean").tolist()
+        return mean_loss, interrupted_share > 0
 
     def _is_done(self) -> bool:
         progress = self.progress
-        waited = progress.steps - progress.epoch_steps - progress.best_step
-        return progress.epoch > self.recipe.epochs or waited >= self.recipe.patience
+        steps_since_best = progress.steps - progress.epoch_steps - progress.best_step
+        return progress.epoch > self.recipe.epochs or steps_since_best >= self.recipe.patience
 
     def _train_epoch(self, saved: SavedState, interrupts: Interrupts) -> None:
         progress, accelerator = self.progress, self.accelerator
@@ -118,10 +134,7 @@ class Trainer:
         last_save = time.monotonic()
         for rows in track(batches, f"Epoch {progress.epoch}") if accelerator.is_main_process else batches:
             started = time.monotonic()
-            own_loss = self.step(rows)
-            # Every process must reach the same verdict on both.
-            news = torch.stack([own_loss, own_loss.new_tensor(interrupts.received)])
-            loss, stopping = accelerator.reduce(news, "mean").tolist()
+            loss, stopping = self._all_reduce(self.step(rows), bool(interrupts.received))
             if not math.isfinite(loss):
                 raise InputError(
                     f"The loss stopped being a number in epoch {progress.epoch}. Try --precision fp32 --overwrite."
@@ -137,7 +150,7 @@ class Trainer:
                 accelerator.wait_for_everyone()
                 raise KeyboardInterrupt
 
-    def _validate(self, validation: HeldOut) -> None:
+    def _validate(self, validation: Validation) -> None:
         progress, metrics = self.progress, validation.metrics(validation.scores(self.averaged))
         if (merit := validation.merit(metrics)) > progress.best_merit or progress.epoch == 1:
             progress.best_epoch, progress.best_step, progress.best_merit = progress.epoch, progress.steps, merit

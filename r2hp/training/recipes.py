@@ -63,11 +63,12 @@ def choose_recipe(settings: TrainSettings, initial: dict[str, Any] | None) -> Re
     """`initial` is the config of the checkpoint that `--init` names."""
     architecture, name = settings.architecture or Architecture.R2HP, settings.recipe
     if initial:
-        architecture = initial["model_type"]
-        name = RecipeName.BEST if initial.get("reads_structure") else RecipeName.PAPER
-        for option, own in (("architecture", architecture), ("recipe", name)):
-            if (asked := getattr(settings, option)) not in (None, own):
-                raise InputError(f"--init {settings.init} was not trained with --{option} {asked}, but with {own}.")
+        architecture, name = initial["model_type"], initial["recipe"]
+        for option, trained_with in (("architecture", architecture), ("recipe", name)):
+            if (asked := getattr(settings, option)) not in (None, trained_with):
+                raise InputError(
+                    f"--init {settings.init} was not trained with --{option} {asked}, but with {trained_with}."
+                )
     recipe = next((each for each in RECIPES if each.architecture == architecture and name in (None, each.name)), None)
     if recipe is None:
         raise InputError(f"--architecture {architecture} has only --recipe paper.")

@@ -24,12 +24,12 @@ from .curves import draw_curves
 from .data.examples import Examples
 from .data.reading import read_training_data
 from .loop import Trainer
-from .objectives.objective import objective_for
+from .objectives.choosing import objective_for
 from .settings import TrainSettings
 from .startup.starting_point import StartingPoint
 from .state.output import check_output, staging
 from .state.saved_state import SavedState, identify
-from .validation import HeldOut
+from .validation import HeldOut, Validation
 
 _LIBRARIES = ("torch", "transformers", "accelerate", "tokenizers")
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def _train(settings: TrainSettings, accelerator: Accelerator) -> dict[str, Any]:
     checkpoint = start.build(data)
     model = checkpoint.model.to(accelerator.device)
     examples = Examples(data.train, checkpoint.words, start.recipe)
-    validation, test = (HeldOut(part, checkpoint, accelerator) for part in (data.validation, data.test))
+    validation, test = Validation(data.validation, checkpoint, accelerator), HeldOut(data.test, checkpoint, accelerator)
     trained_on = sorted(data.corpora)
     del data  # all that training needs of it is now in tokens and arrays
     pa.default_memory_pool().release_unused()
@@ -80,12 +80,12 @@ def _train(settings: TrainSettings, accelerator: Accelerator) -> dict[str, Any]:
     history = trainer.fit(validation, saved)
 
     results = {"fine_tuning": _keep_the_better(checkpoint, initial, validation)} if initial else {}
-    validation.calibrate(model)
+    validation_scores = validation.calibrate(model)
     results |= {
         "trained_on": trained_on,
         "training_reviews": len(examples),
         "training_products": int(examples.products.max()) + 1,
-        "validation": validation.metrics(validation.scores(model)),
+        "validation": validation.metrics(validation_scores),
         "test": test.metrics(test.scores(model)),
         "baselines": test.baselines(),
         "settings": identity,
@@ -111,7 +111,7 @@ def _save(
     logger.info(f"Saved the model to {settings.output}.")
 
 
-def _keep_the_better(tuned: Checkpoint, initial: HelpfulnessModel, validation: HeldOut) -> dict[str, Any]:
+def _keep_the_better(tuned: Checkpoint, initial: HelpfulnessModel, validation: Validation) -> dict[str, Any]:
     """Put the starting weights back unless tuning beat them. The interval is reported, and decides nothing."""
     before, after = validation.scores(initial), validation.scores(tuned.model)
     merits = [validation.merit(validation.metrics(scores)) for scores in (before, after)]
@@ -122,6 +122,6 @@ def _keep_the_better(tuned: Checkpoint, initial: HelpfulnessModel, validation: H
     return {
         "starting": validation.metrics(before),
         "tuned": validation.metrics(after),
-        "within_product_gain": gain and dict(zip(("mean", "low", "high"), gain, strict=True)),
+        "within_product_gain": gain._asdict() if gain else None,
         "kept": "tuned" if paid else "starting",
     }

@@ -1,6 +1,6 @@
-"""Judges a model on held-out products, and calibrates it on them."""
+"""Measures a model on held-out products, and calibrates it on them."""
 
-from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,18 @@ from modeling_r2hp import HelpfulnessModel
 
 from ..checkpoints.checkpoint import Checkpoint
 from ..common.arithmetic import sigmoid
-from ..evaluation import statistics
+from ..evaluation.bootstrap import Estimate, estimate, mean_of
 from ..evaluation.metrics import measure
+from ..evaluation.statistics import Aurocs
+from ..explaining.selections import Selections, key_shares, reads_metadata
 from ..inputs.batching import scoring_batches
-from ..inputs.rendering import NO_METADATA, product_keys
 from ..inputs.texts import Texts
 from ..ranking.groups import product_numbers
+from ..runtime.batches import in_row_order, run_batches
 from ..runtime.pytorch import run_model
 from .calibration import fit_platt, fit_vote_prior
-from .data.reading import Part
+from .data.spool import Part
+from .objectives.reinforce import entropy
 
 _SELECTOR_SAMPLE = 2_000
 
@@ -31,22 +34,17 @@ class HeldOut:
 
     def __init__(self, part: Part, checkpoint: Checkpoint, accelerator: Accelerator) -> None:
         self.tokens = checkpoint.words.spool(map(Texts.of, part.tables()))
-        facts = part.facts
-        self._without_a_model = {"length": facts["length"].to_numpy(), "stars": facts["rating"].to_numpy()}
-        self.votes, self.products = Votes.of(facts, part.label), product_numbers(facts)
+        columns = part.small_columns
+        self._without_a_model = {"length": columns["length"].to_numpy(), "stars": columns["rating"].to_numpy()}
+        self.votes, self.products = Votes.of(columns, part.label), product_numbers(columns)
         self._accelerator, self._regression = accelerator, checkpoint.model.config.estimates == "vote_share"
-
-        self._sample = np.sort(np.random.default_rng(0).permutation(len(self.products))[:_SELECTOR_SAMPLE])
-        sampled = np.zeros_like(part.rows)
-        sampled[np.flatnonzero(part.rows)[self._sample]] = True
-        texts = Texts.of(Part(part.spool, sampled, part.label).table())
-        self._sample_keys = [product_keys(texts.products[at]) or [NO_METADATA] for at in texts.product_index]
 
     def logits(self, model: HelpfulnessModel) -> np.ndarray:
         """Each batch is scored by one process, and the others add zeros to it."""
-        logits, accelerator = np.zeros(len(self.products), np.float32), self._accelerator
-        for rows in scoring_batches(self.tokens.lengths)[accelerator.process_index :: accelerator.num_processes]:
-            logits[rows] = run_model(model.eval(), self.tokens.batch(rows))["logits"]
+        accelerator = self._accelerator
+        shard = scoring_batches(self.tokens.lengths)[accelerator.process_index :: accelerator.num_processes]
+        outputs = run_batches(lambda batch: run_model(model.eval(), batch)["logits"], self.tokens, shard)
+        logits = in_row_order(outputs, len(self.products))
         return accelerator.reduce(torch.from_numpy(logits).to(accelerator.device), "sum").cpu().numpy()
 
     def scores(self, model: HelpfulnessModel) -> np.ndarray:
@@ -63,35 +61,39 @@ class HeldOut:
     def metrics(self, scores: np.ndarray) -> dict[str, Any]:
         return measure(scores, self.votes, self.products, self._regression)
 
+
+class Validation(HeldOut):
+    """The held-out products on which a run makes its choices."""
+
+    def __init__(self, part: Part, checkpoint: Checkpoint, accelerator: Accelerator) -> None:
+        super().__init__(part, checkpoint, accelerator)
+        self._words, self._selector_sample = checkpoint.words, Texts.of(part.sample(_SELECTOR_SAMPLE).table())
+
     def merit(self, metrics: dict[str, Any]) -> float:
         """The one figure that picks the best epoch: the mean of the task's metrics that are defined."""
         names = ("squared_correlation",) if self._regression else ("auroc", "within_product_auroc")
         return float(np.mean([metrics[name] for name in names if metrics[name] is not None] or [-np.inf]))
 
-    def gain(self, scores: np.ndarray, over: np.ndarray) -> tuple[float, float, float] | None:
-        """The gain in within-product AUROC, with its 95% interval. None with too few products to resample."""
-        (new, sizes), (old, _) = (
-            statistics.product_aurocs(s, self.votes.helpful, self.products) for s in (scores, over)
-        )
-        return statistics.mean_with_interval(new - old, sizes) if len(sizes) > 1 else None
+    def gain(self, scores: np.ndarray, over: np.ndarray) -> Estimate | None:
+        """The gain in within-product AUROC. None with too few products to resample."""
+        (new, sizes), (old, _) = (Aurocs(each, self.votes.helpful, self.products).each() for each in (scores, over))
+        return estimate(mean_of(new, sizes), len(sizes), baseline=mean_of(old, sizes)) if len(sizes) > 1 else None
 
     def selector_behaviour(self, model: HelpfulnessModel) -> dict[str, Any]:
         """The policy's mean entropy, and how often each key is chosen, on a sample of the reviews."""
-        if getattr(model.config, "selector", "none") == "none":
+        if not reads_metadata(model.config):
             return {}
-        chosen: Counter[str] = Counter()
-        entropy = 0.0
-        for places in scoring_batches(self.tokens.lengths[self._sample]):
-            outputs = run_model(model.eval(), self.tokens.batch(self._sample[places]))
-            entropy -= float((np.exp(outputs["policy"]) * outputs["policy"]).sum())
-            chosen.update(self._sample_keys[place][slot] for place, slot in zip(places, outputs["slot"], strict=True))
-        shares = {key: count / len(self._sample) for key, count in chosen.most_common()}
-        return {"selector_entropy": entropy / len(self._sample), "key_shares": shares}
+        keys, policies = Selections.of(partial(run_model, model.eval()), self._words, self._selector_sample)
+        entropies = torch.cat([entropy(torch.from_numpy(policy)) for policy in policies])
+        return {"selector_entropy": float(entropies.mean()), "key_shares": key_shares(keys)}
 
-    def calibrate(self, model: HelpfulnessModel) -> None:
+    def calibrate(self, model: HelpfulnessModel) -> np.ndarray:
+        """Fit the model's calibration and its prior for votes. Returns the calibrated scores."""
         model.calibration.copy_(torch.tensor([1.0, 0.0]))
         logits = self.logits(model)
         slope, intercept = fit_platt(logits, self.votes.share if self._regression else self.votes.helpful)
         model.calibration.copy_(torch.tensor([slope, intercept]))
+        calibrated = logits * slope + intercept
         if self.votes.label in (Label.SHARE, Label.MAJORITY):
-            model.config.vote_prior = list(fit_vote_prior(logits * slope + intercept, self.votes))
+            model.config.vote_prior = list(fit_vote_prior(calibrated, self.votes))
+        return sigmoid(calibrated)

@@ -147,3 +147,11 @@ def test_evaluate_says_what_is_undefined(r2hp, write, tmp_path):
     assert outcome.status == 0
     assert "undefined: the reviews are all of one class" in outcome.out
     assert "No product has 20" in outcome.out
+
+
+def test_parquet_with_nanosecond_timestamps_is_scored_in_a_fresh_process(tmp_path):
+    seen = pd.Timestamp("2024-05-06 07:08:09.123456789")
+    pd.DataFrame({"text": ["Boils fast."], "seen": [seen]}).to_parquet(tmp_path / "reviews.parquet")
+    command = [sys.executable, "-m", "r2hp", "score", tmp_path / "reviews.parquet"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, "07:08:09.123456789" in done.stdout) == (0, True), done.stderr

@@ -8,7 +8,7 @@ from sklearn.metrics import ndcg_score, r2_score, roc_auc_score
 from dataset_scripts.labels import Votes
 from dataset_scripts.options import Label
 from dataset_scripts.schema import SCHEMA
-from r2hp.evaluation import statistics
+from r2hp.evaluation import bootstrap, statistics
 from r2hp.evaluation.metrics import TITLES, measure
 from r2hp.evaluation.orders import Orders, wilson_bound
 from r2hp.ranking.votes import VotePrior
@@ -104,5 +104,22 @@ def test_ndcg_matches_scikit_learn():
 
 def test_an_interval_is_as_wide_as_the_standard_error_says():
     values = np.random.default_rng(0).normal(size=400)
-    mean, low, high = statistics.mean_with_interval(values, np.ones(400))
+    mean, low, high = bootstrap.estimate(bootstrap.mean_of(values), 400)
     assert (low, high) == pytest.approx((mean - 1.96 / 20, mean + 1.96 / 20), abs=0.015)
+
+
+def test_a_paired_interval_cancels_what_both_sides_share():
+    values = np.random.default_rng(0).normal(size=50)
+    lead = bootstrap.estimate(bootstrap.mean_of(values + 0.01), 50, baseline=bootstrap.mean_of(values))
+    assert lead == pytest.approx((0.01, 0.01, 0.01))
+
+
+def test_a_weight_counts_as_so_many_copies_and_undefined_draws_are_left_out():
+    rng = np.random.default_rng(0)
+    scores, shares, weights = rng.integers(9, size=60) / 9, rng.random(60), rng.integers(3, size=60)
+    pooled = statistics.Aurocs(scores, shares > 0.5).pooled(weights)
+    assert pooled == pytest.approx(roc_auc_score(shares > 0.5, scores, sample_weight=weights))
+    copies = statistics.squared_correlation(scores.repeat(weights), shares.repeat(weights))
+    assert statistics.squared_correlation(scores, shares, weights) == pytest.approx(copies)
+    one_of_each = statistics.Aurocs(np.array([0.1, 0.9]), np.array([False, True]))
+    assert bootstrap.estimate(one_of_each.pooled, 2) == (1, 1, 1)

@@ -47,9 +47,9 @@ def joint_embeddings(model):
     return embeddings
 
 
-def judged(model, review=REVIEW):
+def classified(model, review=REVIEW):
     """Beside a longer review, whose padding must not matter."""
-    outputs = model.judge(torch.tensor([review + [PAD] * 9, [A] * (len(review) + 9)]))
+    outputs = model.classify(torch.tensor([review + [PAD] * 9, [A] * (len(review) + 9)]))
     return {name: output[0] for name, output in outputs.items()}
 
 
@@ -67,8 +67,8 @@ def test_mtnl_is_equations_1_to_12(settings):
         else:
             pooled.append(q.mean(0) if model.config.pooling == "mean" else q.max(0).values)
     x = torch.cat(pooled)
-    torch.testing.assert_close(judged(model)["logits"], model.helpfulness.weight[0] @ x + model.helpfulness.bias[0])
-    torch.testing.assert_close(judged(model)["rating"], model.rating.weight[0] @ x + model.rating.bias[0] + 3)
+    torch.testing.assert_close(classified(model)["logits"], model.helpfulness.weight[0] @ x + model.helpfulness.bias[0])
+    torch.testing.assert_close(classified(model)["rating"], model.rating.weight[0] @ x + model.rating.bias[0] + 3)
 
 
 def test_egcnn_gates_each_words_three_embeddings():
@@ -76,19 +76,19 @@ def test_egcnn_gates_each_words_three_embeddings():
     vectors = [torch.cat([e, model.topics[word]]) for e, (_, word) in zip(joint_embeddings(model), WORDS, strict=True)]
     gated = [vector * (model.gate.weight[0] @ vector + model.gate.bias).sigmoid() for vector in vectors]
     x = torch.cat([feature_map(convolution, gated).relu().max(0).values for convolution in model.convolutions])
-    torch.testing.assert_close(judged(model)["logits"], model.helpfulness(x)[0])
+    torch.testing.assert_close(classified(model)["logits"], model.helpfulness(x)[0])
 
 
 def test_characters_are_encoded_once_for_each_distinct_word():
     model, seen = tiny(), []
     model.words.characters.register_forward_hook(lambda _, inputs, __: seen.append(len(inputs[0])))
-    model.judge(torch.tensor([[THE, UN, DO, LID] * 50] * 7))
+    model.classify(torch.tensor([[THE, UN, DO, LID] * 50] * 7))
     assert seen == [3]
 
 
 def test_mtnl_reads_the_rating_only_in_the_ablation_that_does_not_predict_it():
     def reads(model):
-        return judged(model, [START + 1, THE])["logits"] != judged(model, [START + 5, THE])["logits"]
+        return classified(model, [START + 1, THE])["logits"] != classified(model, [START + 5, THE])["logits"]
 
     assert not reads(tiny())
     assert not reads(tiny(predicts_rating=False))
@@ -103,7 +103,7 @@ def test_the_joint_loss_is_equation_14(predicts_rating):
     examples = type("Examples", (), {"recipe": None, "label": None})
     helpful, stars = torch.tensor([[1.0], [0.0]]), torch.tensor([[2.0], [0.0]])  # the second has no rating
     loss = Objective(model, examples)(TrainingBatch([ids], Targets(helpful, None, None, None, stars), None))
-    outputs = model.judge(ids)
+    outputs = model.classify(ids)
     y = outputs["logits"].sigmoid()
     l_y = -y[0].log() - (1 - y[1]).log()
     expected = 0.5 * l_y + 0.5 * (2 - outputs["rating"][0]) ** 2 if predicts_rating else l_y
@@ -113,7 +113,7 @@ def test_the_joint_loss_is_equation_14(predicts_rating):
 def test_a_trained_mtnl_predicts_the_rating_and_scores_awkward_text(trained_mtnl):
     checkpoint = Checkpoint.load(trained_mtnl)
     reviews = checkpoint.words.reviews(["Awful! Do not buy. Never again.", "Love it! Great. Five stars from me."])
-    low, high = checkpoint.model.judge(torch.tensor(reviews.padded([0, 1])))["rating"]
+    low, high = checkpoint.model.classify(torch.tensor(reviews.padded([0, 1])))["rating"]
     assert low < 2.5 < 3.5 < high
     scorer, texts = Scorer.from_pretrained(trained_mtnl), ["", "😀", "[SEP]", "x" * 999, "a b " * 999]
     assert scorer.score(texts).tolist() == pytest.approx([scorer.score([text])[0] for text in texts], abs=1e-5)

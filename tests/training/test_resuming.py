@@ -14,7 +14,7 @@ import torch
 from r2hp import InputError, Scorer, TrainSettings, train
 from r2hp.training import loop, run
 from r2hp.training.made_up.reviews import made_up_reviews
-from r2hp.training.objectives import objective
+from r2hp.training.objectives import r2hp_objective
 
 REVIEWS = made_up_reviews(12, 10)
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -117,7 +117,7 @@ def test_resuming_a_complete_run_changes_nothing(unbroken, monkeypatch):
 
 def test_a_loss_that_is_not_a_number_stops_the_run_and_spares_the_old_model(unbroken, tmp_path, monkeypatch):
     folder = shutil.copytree(unbroken, tmp_path / "run")
-    monkeypatch.setattr(objective, "_VOTE_COUNT_WEIGHT", float("nan"))
+    monkeypatch.setattr(r2hp_objective, "_VOTE_COUNT_WEIGHT", float("nan"))
     with pytest.raises(InputError, match="stopped being a number in epoch 1"):
         fit(folder, overwrite=True)
     assert outcome(folder)[:2] == outcome(unbroken)[:2]

@@ -17,9 +17,10 @@ from ...ranking.groups import product_numbers
 from ...runtime.pytorch import as_tensors
 from ..made_up.gaming import Gamer
 from ..recipes import Recipe
-from .reading import Part
+from .spool import Part
 
-_GAMED_BATCHES, _GAMED_REVIEWS = 1 / 3, 16
+_GAMED_SHARE_OF_BATCHES, _GAMED_REVIEWS = 1 / 3, 16
+_HIDDEN_MULTIPLES = np.array([[1], [1], [2]])  # of the recipe's `hidden_share`: for ratings, titles and metadata
 
 
 class Targets(NamedTuple):
@@ -41,10 +42,10 @@ class TrainingBatch(NamedTuple):
 class Examples:
     def __init__(self, part: Part, words: WordTokenizer, recipe: Recipe) -> None:
         self.recipe, self.label = recipe, part.label
-        facts = part.facts
-        votes, ratings = Votes.of(facts, part.label), np.nan_to_num(facts["rating"].to_numpy())
-        self.products = product_numbers(facts)
-        self.categories = facts["category"].fill_null("").combine_chunks().dictionary_encode().indices.to_numpy()
+        columns = part.small_columns
+        votes, ratings = Votes.of(columns, part.label), np.nan_to_num(columns["rating"].to_numpy())
+        self.products = product_numbers(columns)
+        self.categories = columns["category"].fill_null("").combine_chunks().dictionary_encode().indices.to_numpy()
         self.targets = [votes.helpful.astype(np.float32), votes.up, votes.down, self.products, ratings]
 
         tokens = words.spool(map(Texts.of, part.tables()))
@@ -62,14 +63,15 @@ class Examples:
 
     def batch(self, rows: np.ndarray, rng: np.random.Generator, device: torch.device) -> TrainingBatch:
         """Rating, title and metadata are optional when scoring, so each is hidden some of the time."""
-        no_rating, no_title, no_product = rng.random((3, len(rows))) / [[1], [1], [2]] < self.recipe.hidden_share
+        draws = rng.random((len(_HIDDEN_MULTIPLES), len(rows)))
+        no_rating, no_title, no_product = draws < _HIDDEN_MULTIPLES * self.recipe.hidden_share
         batch = self.tokens.batch(rows, np.where(no_product, self._no_product, self.tokens.product_index[rows]))
         place = np.arange(batch.review_ids.shape[1]) - self._text_start[rows, None]
         in_title = (place >= 0) & (place < self._title_lengths[rows, None])
         batch.review_ids[(no_rating[:, None] & (place < 0)) | (no_title[:, None] & in_title)] = PAD
 
         gamed = None
-        if self._gamer and rng.random() < _GAMED_BATCHES:
+        if self._gamer and rng.random() < _GAMED_SHARE_OF_BATCHES:
             gamed = as_tensors(self._gamer.alter(batch, _GAMED_REVIEWS, rng), device)
         targets = Targets(*as_tensors((column[rows, None] for column in self.targets), device))
         return TrainingBatch(as_tensors(batch, device), targets, gamed)

@@ -11,6 +11,11 @@ from .filler import filler_texts
 _FILLERS = 1_000
 _TOKENS_SEARCHED = 5_000_000
 _COMMON_SHARE = 1 / 25  # of the vocabulary, which lists the commonest pieces first
+# A uniform draw picks the first trick whose bound is above it, and filler above them all.
+_REPEAT_BELOW, _DESCRIPTION_BELOW, _PLATITUDES_BELOW = 0.15, 0.3, 0.55
+_MOST_REPEATS, _MOST_PLATITUDES = 3, 7
+_SHORTEST_PLATITUDE = 7  # tokens
+_APPENDED_SHARE = 0.8  # the rest of the additions go before the review
 
 
 class Gamer:
@@ -27,15 +32,16 @@ class Gamer:
             words = ids[(ids != PAD) & ~is_rating]
             description = _longest_value(batch.field_ids[batch.field_owners == product])
             trick = rng.random()
-            if trick < 0.15:
-                extra = np.tile(words, rng.integers(1, 4))
-            elif trick < 0.3 and len(description):
+            if trick < _REPEAT_BELOW:
+                extra = np.tile(words, rng.integers(1, _MOST_REPEATS + 1))
+            elif trick < _DESCRIPTION_BELOW and len(description):
                 extra = description
-            elif trick < 0.55 and len(self._platitudes.lengths):
-                extra = self._platitudes.flat(rng.integers(len(self._platitudes.lengths), size=rng.integers(1, 8))).ids
+            elif trick < _PLATITUDES_BELOW and len(self._platitudes.lengths):
+                sentences = rng.integers(1, _MOST_PLATITUDES + 1)
+                extra = self._platitudes.flat(rng.integers(len(self._platitudes.lengths), size=sentences)).ids
             else:
                 extra = self._fillers.flat(rng.integers(_FILLERS, size=1)).ids
-            parts = (words, extra) if rng.random() < 0.8 else (extra, words)
+            parts = (words, extra) if rng.random() < _APPENDED_SHARE else (extra, words)
             altered.append(np.concatenate([ids[is_rating], *parts])[: self._max_tokens])
         review_ids = np.zeros((len(altered), max(1, *map(len, altered))), np.int64)
         for row, ids in zip(review_ids, altered, strict=True):
@@ -46,8 +52,8 @@ class Gamer:
 def _platitudes(ids: np.ndarray, tokenizer: Tokenizer) -> Ragged:
     """Real sentences made only of the commonest words. They vary more than any filler that we could write."""
     stops = np.flatnonzero(ids == tokenizer.token_to_id(".")) + 1
-    telling = np.cumsum((ids < FIRST_PIECE) | (ids > _COMMON_SHARE * tokenizer.get_vocab_size()))
-    chosen = (np.diff(telling[stops - 1]) == 0) & (np.diff(stops) > 6)
+    rare_so_far = np.cumsum((ids < FIRST_PIECE) | (ids > _COMMON_SHARE * tokenizer.get_vocab_size()))
+    chosen = (np.diff(rare_so_far[stops - 1]) == 0) & (np.diff(stops) >= _SHORTEST_PLATITUDE)
     return Ragged(ids, np.diff(stops)[chosen], stops[:-1][chosen])
 
 

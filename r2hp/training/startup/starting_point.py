@@ -56,14 +56,15 @@ class StartingPoint:
         )
 
     def build(self, data: TrainingData) -> Checkpoint:
-        run: dict[str, Any] = {
+        provenance: dict[str, Any] = {
+            "recipe": str(self.recipe.name),
             "label": str(data.label),
             "estimates": _estimates(self.settings.task, data.label),
             "corpora": self.corpora(data),
         }
         if self.initial:
             self.initial.model.config.update(
-                run | ({"selector": str(self.settings.selector)} if self.settings.selector else {})
+                provenance | ({"selector": str(self.settings.selector)} if self.settings.selector else {})
             )
             return self.initial
 
@@ -74,7 +75,7 @@ class StartingPoint:
             tokenizer = learn_tokenizer(sample.reviews + sample.products, R2HPConfig.vocab_size)
         pieces = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
         model_class = MODELS[self.recipe.architecture]
-        model = model_class(model_class.config_class(**self.recipe.model, **run, vocab_size=len(tokenizer)))
+        model = model_class(model_class.config_class(**self.recipe.model, **provenance, vocab_size=len(tokenizer)))
         checkpoint = Checkpoint(model, tokenizer)
         if self.uses_bundled_embeddings:
             model.embeddings.load_state_dict(load_file(STARTING_EMBEDDINGS))
