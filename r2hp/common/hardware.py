@@ -1,12 +1,9 @@
 """What the machine at hand can do. Torch is imported only where the answer needs it."""
 
-import ctypes
 import os
-import platform
 import shutil
 
 _MOST_THREADS = 4  # beyond it, the one thread that tokenises cannot keep the others busy
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def has_native_bf16() -> bool:
@@ -30,10 +27,3 @@ def scoring_threads() -> int:
     if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(int(chosen), 1)
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
-
-
-def reuse_freed_memory() -> None:
-    """Have glibc keep one batch's large blocks for the next, instead of faulting them in each time."""
-    if platform.libc_ver()[0] == "glibc":
-        for option, size in ((_MMAP_THRESHOLD, 32 << 20), (_TRIM_THRESHOLD, 256 << 20)):
-            ctypes.CDLL(None).mallopt(option, size)

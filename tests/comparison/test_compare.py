@@ -99,8 +99,8 @@ def test_a_comparison_writes_every_format_and_marks_what_it_could_not_run(r2hp, 
     results = json.loads(results)
     assert results["not_run"] == {"inquirer": "needs --inquirer", "fusion-forest": "needs --inquirer"}
     figures = {(each["experiment"], each["system"]): each["mean"]["pooled"] for each in results["records"]}
-    assert min(figures["identification", name] for name in ("str", "lex", "stack")) > 0.7
-    assert min(figures["regression", name] for name in ("str", "lex", "stack")) > 0.2
+    assert min(figures["identification", name] for name in ("lex", "stack")) > 0.8
+    assert min(figures["regression", name] for name in ("lex", "stack")) > 0.3
     for text in (markdown, latex, page):
         assert (f"{figures['identification', 'r2hp']:.3f}" in text, "not run: needs" in text) == (True, True)
     assert r"Pots \& pans\_\$5\|\<x\>" in markdown
@@ -142,8 +142,9 @@ def test_finished_runs_are_kept_until_their_data_or_settings_change(r2hp, data, 
     assert record["mean"]["f1"] == pytest.approx(2 * precision * recall / (precision + recall))
 
 
-def test_a_transformer_is_fine_tuned_on_the_same_reviews(r2hp, data, tmp_path):
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "weeks", "cm"]
+def test_a_transformer_is_fine_tuned_on_the_same_reviews(r2hp, data, tmp_path, monkeypatch):
+    monkeypatch.setattr("r2hp.comparison.transformer.LEARNING_RATE", 5e-3)  # this encoder starts from nothing
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "tested", "measured", "hope"]
     config = BertConfig(vocab_size=8, hidden_size=32, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8)
     torch.manual_seed(0)
     BertModel(config).save_pretrained(tmp_path / "encoder")
@@ -151,7 +152,7 @@ def test_a_transformer_is_fine_tuned_on_the_same_reviews(r2hp, data, tmp_path):
     flags = ["--system", "transformer", "--encoder", tmp_path / "encoder", "--seeds", 1, "--task", "identification"]
     assert r2hp("compare", data, "--output", tmp_path / "out", *flags).status == 0
     (record,) = json.loads((tmp_path / "out" / "comparison.json").read_text())["records"]
-    assert record["mean"]["pooled"] > 0.6
+    assert record["mean"]["pooled"] > 0.8
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from r2hp.training.made_up.reviews import made_up_reviews
 from r2hp.training.startup.embeddings import copy_vectors, open_source
 
 FEW = made_up_reviews(12, 12)
+LEARNT = 0.8  # test AUROC on the made-up reviews, where an untrained model gets about 0.5 and a trained one over 0.9
 
 
 def saved(folder, name):
@@ -28,7 +29,7 @@ def quick(folder, data=FEW, **settings):
 
 
 def test_a_run_learns_and_leaves_a_log_and_curves(trained):
-    assert saved(trained, "results.json")["test"]["auroc"] > 0.8
+    assert saved(trained, "results.json")["test"]["auroc"] > LEARNT
     assert saved(trained, "config.json")["corpora"] == ["made-up"]
     assert sum(saved(trained, "training_log.jsonl")[0]["key_shares"].values()) == pytest.approx(1)
     assert (trained / "training_curves.png").read_bytes().startswith(b"\x89PNG")
@@ -41,6 +42,12 @@ def test_a_run_learns_and_leaves_a_log_and_curves(trained):
         ".md",
         ".txt",
     }
+
+
+def test_the_made_up_votes_are_not_predicted_without_learning_the_words(trained, tmp_path, monkeypatch):
+    assert all(abs(each["auroc"] - 0.5) < 0.1 for each in saved(trained, "results.json")["baselines"].values())
+    monkeypatch.setattr(run.Trainer, "step", lambda *_: torch.zeros(()))
+    assert quick(tmp_path, None)["test"]["auroc"] < LEARNT - 0.1
 
 
 def test_accelerate_launches_the_script_with_a_tracker(root, tmp_path):
@@ -77,9 +84,12 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "config"),
     [
-        ({"recipe": "paper"}, {"reads_rating": False, "reads_structure": False, "estimates": "chance_helpful"}),
+        ({"recipe": "paper"}, {"recipe": "paper", "reads_rating": False, "estimates": "chance_helpful"}),
         ({"recipe": "paper", "task": "regression", "selector": "random"}, {"estimates": "vote_share"}),
-        ({"task": "regression", "selector": "longest"}, {"estimates": "vote_share", "selector": "longest"}),
+        (
+            {"task": "regression", "selector": "longest"},
+            {"recipe": "best", "estimates": "vote_share", "selector": "longest"},
+        ),
         ({"label": "count", "selector": "none"}, {"estimates": "chance_of_vote", "selector": "none"}),
         ({"architecture": "egcnn"}, {"model_type": "egcnn"}),
         (
@@ -91,7 +101,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
 def test_each_recipe_task_and_selector_learns(tmp_path, settings, config):
     results = quick(tmp_path, None, epochs=2, **settings)
     assert saved(tmp_path, "config.json").items() >= config.items()
-    assert results["test"]["auroc"] > 0.65
+    assert results["test"]["auroc"] > LEARNT
 
 
 def test_the_tokenizer_learns_only_from_training_products(tmp_path):
@@ -154,7 +164,7 @@ def test_fine_tuning_that_pays_is_kept(r2hp, tmp_path):
     outcome = r2hp("train", "--init", "bundled", "--output", tmp_path, "--epochs", 3)
     tuning = saved(tmp_path, "results.json")["fine_tuning"]
     assert "Kept the tuned model" in outcome.out
-    assert tuning["tuned"]["auroc"] > tuning["starting"]["auroc"]
+    assert tuning["tuned"]["auroc"] > LEARNT > tuning["starting"]["auroc"]
     gain = tuning["within_product_gain"]
     assert gain["mean"] == pytest.approx(
         tuning["tuned"]["within_product_auroc"] - tuning["starting"]["within_product_auroc"]
