@@ -143,9 +143,10 @@ def test_finished_runs_are_kept_until_their_data_or_settings_change(r2hp, data, 
 
 
 def test_a_transformer_is_fine_tuned_on_the_same_reviews(r2hp, data, tmp_path, monkeypatch):
-    monkeypatch.setattr("r2hp.comparison.transformer.LEARNING_RATE", 5e-3)  # this encoder starts from nothing
+    monkeypatch.setattr("r2hp.comparison.transformer.LEARNING_RATE", 2e-3)  # this encoder starts from nothing
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "tested", "measured", "hope"]
-    config = BertConfig(vocab_size=8, hidden_size=32, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    config = BertConfig(vocab_size=len(words), initializer_range=0.1, **sizes)
     torch.manual_seed(0)
     BertModel(config).save_pretrained(tmp_path / "encoder")
     BertTokenizer({word: at for at, word in enumerate(words)}).save_pretrained(tmp_path / "encoder")
