@@ -80,9 +80,9 @@ def test_every_prefix_has_the_products_mix_to_within_one_review(reviews):
 
 def test_the_scorer_ranks_each_product(scorer):
     reviews = [
-        {"text": "Awful!", "product_id": "a"},
+        {"text": "I suppose the lid will come loose in 3 weeks. Awful!", "product_id": "a"},
         {"text": "Great.", "product_id": "b"},
-        {"text": "The lid came loose after 3 weeks. The base is about 9 cm, so it fits well.", "product_id": "a"},
+        {"text": "I tested the lid and it came loose in 3 weeks. Awful!", "product_id": "a"},
     ]
     ranked = scorer.rank(reviews)
     assert [(row["index"], row["product_id"], row["rank"]) for row in ranked] == [(2, "a", 1), (0, "a", 2), (1, "b", 1)]
