@@ -10,6 +10,7 @@ import dataset_scripts
 from dataset_scripts import ReadOptions
 
 from ..common.console import printable, stderr
+from ..common.hardware import reuse_freed_memory
 from .options import Products, reads_files
 
 
@@ -21,7 +22,8 @@ def prepare(
     products: Products = None,
 ) -> None:
     """Turn files of reviews into one Parquet table, split by product."""
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # holds less memory than Arrow's own
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    reuse_freed_memory()
     with stderr.status("Preparing"):
         summary = dataset_scripts.prepare(reviews, output, products, options)
     print(printable(str(summary)))

@@ -11,7 +11,7 @@ from accelerate.tracking import get_available_trackers
 from dataset_scripts import InputError
 
 from ..common.choices import Precision
-from ..common.hardware import has_native_bf16
+from ..common.hardware import has_native_bf16, reuse_freed_memory
 from .settings import TrainSettings
 from .state.output import TRACKERS
 
@@ -24,6 +24,7 @@ def start_accelerator(settings: TrainSettings) -> Accelerator:
             "For TensorBoard, run `pip install tensorboard`."
         )
     _limit_kernel_caches()
+    reuse_freed_memory()
     AcceleratorState._reset_state()  # it is global, and would refuse a second run's precision
     return Accelerator(
         cpu=int(os.environ.get("WORLD_SIZE", 1)) > 1 and not torch.cuda.is_available(),  # or each would run alone
