@@ -7,10 +7,29 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import ClassVar
+from weakref import WeakSet
 
 from .errors import InputError
 
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
+
+class ScratchFolder(tempfile.TemporaryDirectory[str]):
+    """A temporary folder that a process can also remove when a signal ends it."""
+
+    _open: ClassVar[WeakSet["ScratchFolder"]] = WeakSet()
+
+    def __init__(self, parent: Path | None = None) -> None:
+        super().__init__(prefix=".r2hp-", dir=parent)
+        self._process = os.getpid()
+        self._open.add(self)
+
+    @classmethod
+    def remove_all(cls) -> None:
+        for folder in list(cls._open):
+            if folder._process == os.getpid():  # a forked worker must leave its parent's
+                shutil.rmtree(folder.name, ignore_errors=True)
 
 
 @contextmanager
@@ -21,16 +40,17 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"{path}: a folder, where the output must be a file.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = tempfile.TemporaryDirectory(prefix=".r2hp-", dir=target.parent)
+        scratch = ScratchFolder(target.parent)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}).") from error
     with scratch as folder, writing_errors(path):
         temporary = Path(folder, target.name)
+        temporary.touch()
+        usual_mode = temporary.stat().st_mode  # some writers make files that only their owner can read
         yield temporary
         with temporary.open("r+b") as file:
             os.fsync(file)  # or a power cut could leave the new name on an empty file
-        if target.exists():
-            shutil.copymode(target, temporary)
+        temporary.chmod(target.stat().st_mode if target.exists() else usual_mode)
         temporary.replace(target)
 
 

@@ -1,7 +1,6 @@
 """`datasets` builders for the Amazon and Yelp corpora, over the files as they were downloaded."""
 
 import hashlib
-import tempfile
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -13,12 +12,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from datasets.builder import Key
 
-from .amazon import AMAZON
+from .atomic import ScratchFolder
+from .corpora.amazon import AMAZON
+from .corpora.yelp import YELP
 from .errors import InputError
 from .options import ReadOptions
 from .preparing import prepare
 from .schema import SCHEMA, SPLITS
-from .yelp import YELP
 
 Files = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -46,7 +46,7 @@ class ReviewsBuilder(datasets.ArrowBasedBuilder):
         return datasets.DatasetInfo(features=datasets.Features.from_arrow_schema(SCHEMA))
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
-        self._scratch = tempfile.TemporaryDirectory()  # removed with the builder
+        self._scratch = ScratchFolder()  # removed with the builder
         table = Path(self._scratch.name, "reviews.parquet")
         summary = prepare(self._reviews, table, self._products, self._options)
         if summary.corpora != {self.corpus}:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 HELPFUL_SHARE = 0.75
-METADATA_ROLE = "metadata"
+METADATA_ROLE, PRODUCT_KEY_ROLE = "metadata", "product_key"
 
 
 class Label(StrEnum):
@@ -28,9 +28,15 @@ class Label(StrEnum):
 class ReadOptions:
     """Each field is the command-line option of the same name."""
 
-    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)  # role: column; "" for none
+    columns: Mapping[str, str | Sequence[str]] = field(default_factory=dict)  # role: column or columns; "" for none
     encoding: str | None = None
     sheet: str | None = None
     rating_scale: float = 5
     day_first: bool | None = None
     corpus: str | None = None
+
+    @property
+    def column_names(self) -> list[str]:
+        """Every column that was named, whatever its role."""
+        chosen = ([names] if isinstance(names, str) else names for names in self.columns.values())
+        return [name for names in chosen for name in names if name]

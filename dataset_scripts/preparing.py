@@ -15,14 +15,16 @@ import pyarrow.parquet as pq
 
 from .atomic import replacing
 from .errors import InputError
-from .hub import expand_source
 from .labels import choose_label
 from .options import Label, ReadOptions
+from .products.column import gather
 from .repeats import SeenTexts
 from .reviews import ReviewFile, open_reviews
 from .schema import SCHEMA, SPLITS
+from .sources import each_source
 from .splitting import Splitter
 
+_HAS_TEXT = r"^[\s\pZ]*[^\s\pZ]"  # anchored, so that only the start of each text is read
 _REPETITIVE = [
     *(name for name in SCHEMA.names if name not in ("review_id", "title", "text")),
     *(f"metadata.list.element.{part}" for part in ("key", "value")),
@@ -71,7 +73,7 @@ def prepare(
                     writing = pool.submit(writer.write_batch, batch)
                 writing.result()
 
-        return _run(open_reviews(expand_source(reviews), products, options), write, trust_prepared=False)
+        return _run(open_reviews(each_source(reviews, [path]), products, options), write, trust_prepared=False)
 
 
 def read_reviews(reviews: Any, products: Any = None, options: ReadOptions | None = None) -> tuple[pa.Table, Summary]:
@@ -81,20 +83,20 @@ def read_reviews(reviews: Any, products: Any = None, options: ReadOptions | None
         reviews: a file, a list of files, a Hub dataset id, a DataFrame, a Dataset or a DatasetDict.
         products: product metadata, as a file, a list of files, a DataFrame or a Dataset.
     """
-    kept: list[pa.RecordBatch] = []
+    kept: list[pa.Table] = []
 
     def collect(batches: Iterator[pa.RecordBatch]) -> None:
-        kept[:] = batches
+        kept[:] = [gather(batches)]
 
     summary = stream_reviews(collect, reviews, products, options)
-    return pa.Table.from_batches(kept, SCHEMA), summary
+    return kept[0], summary
 
 
 def stream_reviews(
     consume: Callable[[Iterator[pa.RecordBatch]], None], reviews: Any, products: Any, options: ReadOptions | None
 ) -> Summary:
     """`read_reviews`, a batch at a time. If the split must be redone, `consume` is called again and starts afresh."""
-    files = open_reviews(expand_source(reviews), products, options)
+    files = open_reviews(each_source(reviews), products, options)
     return _run(files, consume, trust_prepared=len(files) == 1)
 
 
@@ -120,9 +122,7 @@ def _batches(
                 positions = np.flatnonzero(is_review := ~np.isin(np.arange(len(rows)), list(rows.totals)))
                 reviews = _drop(reviews, is_review, "a row of totals", summary)
                 reviews = _drop(reviews, ~np.isin(positions, list(rows.faults)), "damaged", summary)
-                has_text = pc.match_substring_regex(reviews["text"], r"^[\s\pZ]*[^\s\pZ]").to_numpy(
-                    zero_copy_only=False
-                )
+                has_text = pc.match_substring_regex(reviews["text"], _HAS_TEXT).to_numpy(zero_copy_only=False)
                 reviews = _drop(reviews, has_text, "no text", summary)
                 reviews = _drop(reviews, seen.add(reviews["text"]), "repeated text", summary)
             summary.splits_were_given |= reviews["split"].null_count < len(reviews)

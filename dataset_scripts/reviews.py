@@ -1,8 +1,8 @@
-"""Turns the rows of any table of reviews into the review table."""
+"""Opens any table of reviews, and gives it as the review table."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
@@ -13,163 +13,110 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .amazon import AMAZON
-from .cells import VoteCell, parse_column, parse_count, parse_rating, parse_split, parse_votes
-from .columns import review_header_score
-from .damage import Damage
-from .dates import day_comes_first, parse_date, without_times
-from .errors import InputError
-from .joining import Catalogue
-from .layout import Layout
-from .markup import plain_text
+from .cells.dates import day_comes_first
+from .converting import Converter
+from .corpora.amazon import AMAZON
+from .corpora.damage import Damage
+from .errors import InputError, Remedy
+from .notices import merging_notices, notify
 from .options import ReadOptions
-from .products import ProductFile, read_catalogue
+from .products.catalogue import Catalogue, Products
+from .products.files import ProductFile, read_catalogue
+from .recognition.headers import review_header_score, text_key
+from .recognition.layout import Layout
+from .recognition.nesting import locate_reviews
+from .recognition.totals import totals_rows
 from .schema import FORMAT_KEY, FORMAT_VERSION, SCHEMA
-from .switches import cells_that, parse_withheld
+from .sources import each_source
 from .tables.arrow import ArrowTable
-from .tables.base import Rows
-from .tables.opening import open_table
-from .totals import totals_rows
+from .tables.base import BATCH_CHARACTERS, Rows, Table
+from .tables.extended import ExtendedTable
+from .tables.files import File
+from .tables.finding import files_at
+from .tables.opening import Sought, open_table
 from .wanted import TABLE_ROLES, WITHHELD, Dates, Wanted, extra_column
-from .yelp import YELP
 
-logger = logging.getLogger(__name__)
+FILE_COLUMN = "file"  # as a product id, each file's name
 
 
 class ReviewFile:
     """One table of reviews. Only the `wanted` roles are read; the other columns come out null."""
 
-    def __init__(self, source: Any, options: ReadOptions, wanted: Wanted | Collection[str] = TABLE_ROLES) -> None:
-        self.wanted = wanted if isinstance(wanted, Wanted) else Wanted(wanted)
-        self.table = open_table(source, partial(review_header_score, chosen=options.columns), options)
-        self.options = options
+    def __init__(self, table: Table, layout: Layout, options: ReadOptions, wanted: Wanted) -> None:
+        self.table, self.layout, self.options, self.wanted = table, layout, options, wanted
         self.catalogue = Catalogue({})
-        if isinstance(self.table, ArrowTable):
-            version = (self.table.schema.metadata or {}).get(FORMAT_KEY, b"0")
-            if int(version) > FORMAT_VERSION:
-                raise InputError(f"{self.table.name}: prepared by a newer r2hp (format {int(version)}). Upgrade r2hp.")
-        self.layout = Layout.of(self.table, self.wanted, options)
-        if self.wanted.dates == Dates.LENIENT and (fault := self._first_bad_date()):
-            logger.warning(f"{fault}. Until then, dates are left unused.")
-            del self.layout.roles["date"]
+        self.is_prepared = isinstance(table, ArrowTable) and set(SCHEMA.names) - {"corpus"} <= set(table.columns)
+        if wanted.dates == Dates.LENIENT and "date" in layout.roles and not self._dates_can_be_read():
+            self.layout = replace(layout, roles={role: names for role, names in layout.roles.items() if role != "date"})
         if not self.is_prepared:
-            logger.info(f"{self.table.name}: {self.layout}")
-
-    @property
-    def is_prepared(self) -> bool:
-        return isinstance(self.table, ArrowTable) and set(SCHEMA.names) - {"corpus"} <= set(self.table.columns)
+            notify(table.name, str(self.layout), level=logging.INFO)
 
     def batches(self) -> Iterator[tuple[Rows, pa.RecordBatch]]:
         """Each batch of rows as it was given, with its faults, beside the same rows as a review table."""
         damage = Damage(self.table, published=self.layout.edition is not None)
         for rows in self.table.batches():
-            reviews = self.convert(rows)
+            columns, products = self._read(rows)
             damage.record(rows)
-            yield rows, reviews
+            # Each row gets its own copy of its product's metadata, so long metadata makes for short batches.
+            part_of = np.cumsum(products.sizes[products.of_review]) // BATCH_CHARACTERS
+            if not part_of.any():
+                yield rows, self._assemble(columns, products)
+                continue
+            for positions in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(part_of)) + 1):
+                part = {name: cells.take(positions) for name, cells in columns.items()}
+                yield (
+                    rows.take(positions),
+                    self._assemble(part, products._replace(of_review=products.of_review[positions])),
+                )
         damage.finish()
 
-    def product_ids(self, rows: Rows) -> pa.Array:
-        return pc.utf8_trim_whitespace(self._text(rows, "product_id").fill_null(""))
-
     def convert(self, rows: Rows) -> pa.RecordBatch:
-        """Bad cells come out null, and are added to the rows' faults."""
-        product_ids = self.product_ids(rows)
-        metadata, categories = self.catalogue.join(product_ids, rows, self.layout.metadata, self.table.place)
-        helpful, unhelpful, other = self._votes(rows)
-        rating = self._parse(rows, "rating", partial(parse_rating, scale=self.options.rating_scale))
-        columns = {
-            "review_id": self._review_ids(rows),
-            "product_id": product_ids,
-            "category": pc.coalesce(_null_if_empty(self._text(rows, "category")), categories),
-            "title": _plain(self._text(rows, "title")),
-            "text": _plain(self._text(rows, "text")),
-            "rating": rating,
-            "date": self._parse(rows, "date", partial(parse_date, day_first=lambda: self._day_first)),
-            "helpful_votes": helpful,
-            "unhelpful_votes": unhelpful,
-            "other_votes": other,
-            "metadata": metadata,
-            "split": self._parse(rows, "split", parse_split),
-            "corpus": self._corpus(rows, other),
-        }
-        reviews = pa.RecordBatch.from_pydict(columns, SCHEMA)
+        """Some of the table's rows as a review table."""
+        return self._assemble(*self._read(rows))
+
+    def product_ids(self, rows: Rows) -> pa.Array:
+        return self._converter.product_ids(rows)
+
+    @property
+    def _converter(self) -> Converter:
+        return Converter(self.table, self.layout, self.options, self.is_prepared, lambda: self._day_first)
+
+    def _read(self, rows: Rows) -> tuple[dict[str, pa.Array], Products]:
+        columns = self._converter.columns(rows) | {"product_id": self.product_ids(rows)}
         if WITHHELD in self.wanted.roles:
-            reviews = reviews.append_column(WITHHELD, pa.array(self._withheld(rows)))
-        for name, column in self.layout.extra.items():
-            reviews = reviews.append_column(extra_column(name), rows.text(column))
+            columns[WITHHELD] = self._converter.withheld(rows)
+        columns |= {extra_column(name): rows.text(column) for name, column in self.layout.extra.items()}
         self._set_totals_aside(rows)
-        return reviews
+        return columns, self.catalogue.join(columns["product_id"], rows, self.layout.metadata, self.table.place)
+
+    def _assemble(self, columns: dict[str, pa.Array], products: Products) -> pa.RecordBatch:
+        category = pc.coalesce(columns["category"], products.categories.take(products.of_review))
+        columns = columns | {"category": category, "metadata": products.metadata.take(products.of_review)}
+        return pa.RecordBatch.from_pydict(columns, self.wanted.schema)
 
     def _set_totals_aside(self, rows: Rows) -> None:
         if self.layout.edition is None and not self.is_prepared:
-            rows.totals = totals_rows(rows, self.layout.roles["text"], self.layout.roles.get("title"))
+            rows.totals = totals_rows(rows, self.layout.roles["text"])
             rows.unreadable |= rows.totals
             rows.faults = {at: fault for at, fault in rows.faults.items() if at not in rows.totals}
 
-    def _withheld(self, rows: Rows) -> np.ndarray:
-        withheld = np.zeros(len(rows), bool)
-        for column, yes_withholds in self.layout.withheld.items():
-            withheld |= cells_that(rows.text(column), partial(parse_withheld, yes_withholds=yes_withholds))
-        return withheld
-
-    def _first_bad_date(self) -> str | None:
-        for rows in self.table.batches() if "date" in self.layout.roles else ():
+    def _dates_can_be_read(self) -> bool:
+        for rows in () if self.is_prepared else self.table.batches():
             rows.faults.clear()
-            self._parse(rows, "date", partial(parse_date, day_first=lambda: self._day_first))
-            self._set_totals_aside(rows)
-            if faults := rows.faults.keys() - rows.unreadable:
-                return f"{self.table.place(rows.numbers[min(faults)])}: {rows.faults[min(faults)]}"
-        return None
-
-    def _text(self, rows: Rows, role: str) -> pa.Array:
-        return rows.text(self.layout.roles[role]) if role in self.layout.roles else pa.nulls(len(rows), pa.string())
-
-    def _distinct_values(self, rows: Rows, role: str, parse: Callable[[str], Any]) -> tuple[list[Any], np.ndarray]:
-        if role not in self.layout.roles:
-            return [None], np.zeros(len(rows), np.int32)
-        cells = self._text(rows, role)
-        values, codes, errors = parse_column(without_times(cells) if role == "date" else cells, parse)
-        for at, error in errors.items():
-            rows.faults.setdefault(at, str(error))
-        return values, codes
-
-    def _parse(self, rows: Rows, role: str, parse: Callable[[str], Any]) -> pa.Array:
-        values, codes = self._distinct_values(rows, role, parse)
-        return pa.array(values, SCHEMA.field(role).type).take(codes)
-
-    def _counts(self, rows: Rows, role: str) -> np.ndarray:
-        """NaN where the table has no such column. An empty cell is no votes, except in a prepared table."""
-        blank = 0 if role in self.layout.roles and not self.is_prepared and role != "other_votes" else np.nan
-        values, codes = self._distinct_values(rows, role, parse_count)
-        return np.array([blank if value is None else value for value in values], float)[codes]
-
-    def _votes(self, rows: Rows) -> list[pa.Array]:
-        blank = VoteCell(0 if "helpful_votes" in self.layout.roles and not self.is_prepared else np.nan)
-        values, codes = self._distinct_values(rows, "helpful_votes", parse_votes)
-        helpful, total, other = np.array([value or blank for value in values], float).reshape(-1, 3)[codes].T
-        total = np.fmax(total, self._counts(rows, "total_votes"))
-        for at in np.flatnonzero(helpful > total):
-            rows.faults.setdefault(int(at), f"more helpful votes ({helpful[at]:.0f}) than votes ({total[at]:.0f})")
-        unhelpful = np.fmax(np.maximum(total - helpful, 0), self._counts(rows, "unhelpful_votes"))
-        funny_and_cool = self._counts(rows, "funny_votes") + self._counts(rows, "cool_votes")
-        other = np.fmax.reduce([other, funny_and_cool, self._counts(rows, "other_votes")])
-        return [pa.array(counts, from_pandas=True).cast(pa.int32()) for counts in (helpful, unhelpful, other)]
-
-    def _review_ids(self, rows: Rows) -> pa.Array:
-        numbers = pa.array(rows.numbers, pa.int64()).cast(pa.string())
-        made_up = pc.binary_join_element_wise(Path(self.table.name).name.split(".")[0], numbers, "-")
-        return pc.coalesce(_null_if_empty(self._text(rows, "review_id")), made_up)
-
-    def _corpus(self, rows: Rows, other_votes: pa.Array) -> pa.Array:
-        known = self.layout.edition.corpus if self.layout.edition else self.options.corpus
-        named = pc.coalesce(_null_if_empty(self._text(rows, "corpus")), pa.scalar(known, pa.string()))
-        return pc.if_else(other_votes.is_valid(), YELP, named)  # no other source has them
+            self._converter.dates(rows)
+            if rows.faults:
+                self._set_totals_aside(rows)
+            for at in sorted(rows.faults.keys() - rows.unreadable):
+                fault = rows.faults[at]
+                notify(self.table.place(rows.numbers[at]), f"{fault.cause}, so dates are left unused.", fault.remedy)
+                return False
+        return True
 
     @cached_property
     def _day_first(self) -> bool | None:
         if self.options.day_first is not None:
             return self.options.day_first
-        found = day_comes_first(self._text(rows, "date") for rows in self.table.batches())
+        found = day_comes_first(rows.text(self.layout.roles["date"][0]) for rows in self.table.batches())
         return False if found is None and self.layout.edition and self.layout.edition.corpus == AMAZON else found
 
 
@@ -178,24 +125,73 @@ def open_reviews(
     products: Any = None,
     options: ReadOptions | None = None,
     wanted: Wanted | Collection[str] = TABLE_ROLES,
+    besides: Collection[Path] = (),
 ) -> list[ReviewFile]:
-    """Open tables of reviews, and join them to `products`: one table of products, or a list of files."""
-    options = options or ReadOptions()
-    listed = isinstance(products, list | tuple) and all(isinstance(item, str | PathLike) for item in products)
-    catalogues = products if listed else [] if products is None else [products]
-    wanted = wanted if isinstance(wanted, Wanted) else Wanted(wanted)
-    if catalogues:
-        wanted = replace(wanted, roles=[*wanted.roles, "product_id"])
-    files = [ReviewFile(source, options, wanted) for source in sources]
-    if not catalogues:
-        return files
+    """Open paths and tables of reviews, and join them to `products`: one table of products, or files.
+
+    A folder or an archive gives a ReviewFile for each file in it, `besides` those with another part in the job.
+    """
+    options, wanted = options or ReadOptions(), wanted if isinstance(wanted, Wanted) else Wanted(wanted)
+    sought = Sought(
+        partial(review_header_score, chosen=options.column_names),
+        locate_reviews,
+        partial(text_key, chosen=options.columns.get("text", ())),
+    )
+    with merging_notices():
+        catalogues = [] if products is None else each_source(products)
+        if catalogues:
+            wanted = replace(wanted, roles=[*wanted.roles, "product_id"])
+        besides = [*besides, *(each.path for each in catalogues if isinstance(each, File) and each.path)]
+        tables = [_open(source, sought, options) for source in _one_by_one(sources, besides)]
+        files = [
+            ReviewFile(*pair, options, wanted) for pair in zip(tables, _layouts(tables, wanted, options), strict=True)
+        ]
+        if catalogues:
+            _join(files, catalogues, options)
+    return files
+
+
+def _one_by_one(sources: Sequence[Any], besides: Collection[Path]) -> Iterator[Any]:
+    for source in sources:
+        if isinstance(source, list | tuple) and source and all(isinstance(each, PathLike) for each in source):
+            yield from _one_by_one(source, besides)
+        else:
+            yield from files_at(Path(source), besides) if isinstance(source, str | PathLike) else [source]
+
+
+def _open(source: Any, sought: Sought, options: ReadOptions) -> Table:
+    table = open_table(source, sought, options)
+    if isinstance(table, ArrowTable):
+        version = int((table.schema.metadata or {}).get(FORMAT_KEY, b"0"))
+        if version > FORMAT_VERSION:
+            raise InputError(f"{table.name}: prepared by a newer r2hp (format {version}). Upgrade r2hp.")
+    if FILE_COLUMN not in options.column_names or FILE_COLUMN in map(str.lower, table.first_columns):
+        return table
+
+    def with_names() -> Iterator[tuple[Rows, list[pa.Array]]]:
+        return ((rows, [pa.repeat(table.name, len(rows))]) for rows in table.batches())
+
+    return ExtendedTable(table, [pa.field(FILE_COLUMN, pa.string())], with_names)
+
+
+def _layouts(tables: Sequence[Table], wanted: Wanted, options: ReadOptions) -> list[Layout]:
+    """Tables with the same columns are judged together, and so are read alike."""
+    alike = defaultdict(list)
+    for table in tables:
+        alike[tuple(table.first_columns)].append(table)
+    layouts = {names: Layout.of(group, wanted, options) for names, group in alike.items()}
+    return [layouts[tuple(table.first_columns)] for table in tables]
+
+
+def _join(files: Sequence[ReviewFile], catalogues: Sequence[Any], options: ReadOptions) -> None:
     for file in files:
         if "product_id" not in file.layout.roles:
             raise InputError(
                 f"{file.table.name}: no column is recognised as the product's id, which --products needs. Its columns "
-                f"are: {', '.join(map(repr, file.table.first_columns))}.\nName it with --column product_id=COLUMN."
+                f"are: {', '.join(map(repr, file.table.first_columns))}.",
+                Remedy("columns", "Name it with --column product_id=COLUMN.", "product_id", file.layout.columns),
             )
-    product_files = [ProductFile(source, options, files[0].layout.roles["product_id"]) for source in catalogues]
+    product_files = [ProductFile(source, options, files[0].layout.roles["product_id"][0]) for source in catalogues]
     reviews_of: Counter[str] = Counter()
     for file in files:
         for rows in file.table.batches():
@@ -203,21 +199,3 @@ def open_reviews(
     catalogue = Catalogue(read_catalogue(product_files, reviews_of))
     for file in files:
         file.catalogue = catalogue
-    return files
-
-
-def _plain(texts: pa.Array) -> pa.Array:
-    """`plain_text` over a column. Only the few cells that may hold markup reach Python."""
-    texts = pc.fill_null(texts, "")
-    _, offsets, data = texts.buffers()  # scanning the bytes is ten times as fast as a regular expression
-    ends = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts) + 1]
-    characters = np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
-    marks = np.flatnonzero((characters == ord("<")) | (characters == ord("&"))) + ends[0]
-    if not (marked := np.diff(np.searchsorted(marks, ends)) > 0).any():
-        return texts
-    resolved = pa.array(map(plain_text, texts.filter(marked).to_pylist()), texts.type)
-    return pc.replace_with_mask(texts, marked, resolved)
-
-
-def _null_if_empty(cells: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(cells, ""), None, cells)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from .cells import NotOfThisKind, is_blank, parse_column
+from .cells.parsing import NotOfThisKind, is_blank, parse_column
 
 
 def _phrases(text: str) -> frozenset[str]:
@@ -18,7 +18,7 @@ YES = _phrases(
     "да истина так はい 是 有 真 예 네 نعم ✓ ✔ ✅"
 )
 NO = _phrases(
-    "false f no n off nein falsch non faux não nao falso nee onwaar nej nie fałsz hayır ei ne nem "  # noqa: RUF001
+    "false f no n off nein falsch non faux não nao falso nee onwaar nej nie fałsz hayır ei ne nem "
     "нет ложь ні いいえ なし 否 无 無 假 아니오 아니요 لا ✗ ✘ ❌ [] {} ()"
 )
 _NEGATED = re.compile(r"(?:not?|non|nicht|keine?|pas|sans|sin|sem|não|niet|без|не)[\s_-]|un(?:verif|confirm)|未|非|无")
@@ -28,7 +28,7 @@ _SHOWN = _phrases(
     "veröffentlicht freigegeben freigeschaltet genehmigt aktiv sichtbar publié publiée approuvé approuvée validé "
     "accepté actif publicado publicada aprobado aprobada activo aprovado aprovada ativo pubblicato pubblicata "
     "approvato approvata attivo gepubliceerd goedgekeurd opublikowana opublikowany zatwierdzona zatwierdzony "
-    "yayında onaylandı опубликован опубликовано одобрен одобрено 公開 公開中 承認 承認済み 已发布 已通过 通过 显示 "  # noqa: RUF001
+    "yayında onaylandı опубликован опубликовано одобрен одобрено 公開 公開中 承認 承認済み 已发布 已通过 通过 显示 "
     "게시 공개 승인"
 )
 _KEPT_BACK = _phrases(

@@ -3,6 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
+
+import pyarrow as pa
+
+from .schema import SCHEMA
 
 SCORING_ROLES = ("title", "rating")
 VOTE_ROLES = ("helpful_votes", "unhelpful_votes", "total_votes", "funny_votes", "cool_votes", "other_votes")
@@ -23,6 +28,13 @@ class Wanted:
     roles: Collection[str] = TABLE_ROLES  # besides the text; the review table's other columns come out null
     dates: Dates = Dates.STRICT
     extra: Sequence[str] = ()  # the user's own columns, which come as text under `extra_column(name)`
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        """The review table's, and the columns that were asked for beside it."""
+        added = [pa.field(WITHHELD, pa.bool_())] if WITHHELD in self.roles else []
+        added += [pa.field(extra_column(name), pa.string()) for name in dict.fromkeys(self.extra)]
+        return pa.schema([*SCHEMA, *added], SCHEMA.metadata)
 
 
 def extra_column(name: str) -> str:

@@ -11,9 +11,9 @@ import pyarrow as pa
 import xxhash
 
 from dataset_scripts import InputError, ReadOptions
-from dataset_scripts.layout import SCORING_ROLES
 from dataset_scripts.options import METADATA_ROLE
-from dataset_scripts.reviews import ReviewFile
+from dataset_scripts.reviews import open_reviews
+from dataset_scripts.wanted import SCORING_ROLES
 
 from .checkpoints.locating import BUNDLED, CHECKPOINT_FILES, locate
 from .common.extras import require
@@ -56,7 +56,7 @@ def score_dataframe(
 
 
 def _fix_columns(sample: pa.Table, options: ReadOptions) -> ReadOptions:
-    layout = ReviewFile(sample, options, SCORING_ROLES).layout
+    layout = open_reviews([sample], None, options, SCORING_ROLES)[0].layout
     roles = {role: layout.roles.get(role, "") for role in ("text", *SCORING_ROLES)}
     return replace(options, columns={**options.columns, **roles, METADATA_ROLE: list(layout.metadata) or ""})
 

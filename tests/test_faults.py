@@ -22,7 +22,7 @@ def test_a_full_disk(write, tmp_path, command, name):
         text=True,
     )
     error = f"Error: {output}: cannot be written (File too large); nothing was replaced."
-    assert (done.returncode, done.stderr.splitlines()[1:]) == (1, [error])
+    assert (done.returncode, done.stderr.splitlines()[-1], "Traceback" in done.stderr) == (1, error, False)
     assert (output.read_text(), set(tmp_path.iterdir())) == ("earlier results", {source, output})
 
 

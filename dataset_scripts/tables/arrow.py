@@ -1,15 +1,16 @@
-"""Tables that are already typed: Parquet files, Arrow tables, DataFrames and Datasets."""
+"""Tables that are already typed: Parquet files and Arrow tables."""
 
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import InputError, first_line
-from .base import BATCH_CHARACTERS, BATCH_ROWS, ArrowRows, Rows, Table, cell_text
-from .files import read_whole
+from .base import BATCH_CHARACTERS, BATCH_ROWS, ArrowRows, Rows, Table
+from .files import File
+
+PARQUET_MAGIC = b"PAR1"
+_ROWS_AT_ONCE = 250  # a value that Parquet stores once may be long, and is copied for each row that is read
 
 
 class ArrowTable(Table):
@@ -18,10 +19,7 @@ class ArrowTable(Table):
 
     @classmethod
     def of(cls, name: str, table: pa.Table) -> "ArrowTable":
-        starts = range(0, len(table), BATCH_ROWS)
-        return cls(
-            name, table.schema, lambda: (pa.concat_batches(table.slice(at, BATCH_ROWS).to_batches()) for at in starts)
-        )
+        return cls(name, table.schema, lambda: table.to_batches(_rows_that_fit(table.nbytes, len(table), BATCH_ROWS)))
 
     @property
     def columns(self) -> list[str]:
@@ -34,7 +32,7 @@ class ArrowTable(Table):
     def batches(self) -> Iterator[Rows]:
         done = 0
         try:
-            for batch in self._batches():
+            for batch in _full(self._batches()):
                 yield ArrowRows(range(done + 1, done + len(batch) + 1), batch)
                 done += len(batch)
         except (pa.ArrowException, OSError) as error:
@@ -43,30 +41,35 @@ class ArrowTable(Table):
             yield ArrowRows([], pa.RecordBatch.from_pylist([], self._schema))
 
 
-def open_parquet(path: Path) -> ArrowTable:
-    with path.open("rb") as raw:
-        source = path if raw.read(4) == b"PAR1" else pa.py_buffer(read_whole(path))
+def open_parquet(file: File) -> ArrowTable:
+    with file.open_stored() as stored:
+        source = file.path if file.path and stored.read(4) == PARQUET_MAGIC else pa.py_buffer(file.read_whole())
 
     def batches() -> Iterator[pa.RecordBatch]:
-        with pq.ParquetFile(source, pre_buffer=False) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
-            yield from file.iter_batches(min(BATCH_ROWS, BATCH_CHARACTERS // (row_bytes + 1) + 1))
+        with pq.ParquetFile(source, pre_buffer=False) as parquet:
+            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+            sizes = (_rows_that_fit(group.total_byte_size, group.num_rows, _ROWS_AT_ONCE) for group in groups)
+            yield from parquet.iter_batches(min(sizes, default=1), use_threads=False)
 
     try:
-        return ArrowTable(str(path), pq.read_schema(source), batches)
+        return ArrowTable(file.name, pq.read_schema(source), batches)
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path}: the Parquet file is truncated or corrupt ({first_line(error)})") from error
+        raise InputError(f"{file.name}: the Parquet file is truncated or corrupt ({first_line(error)})") from error
 
 
-def from_frame(frame: Any) -> ArrowTable:
-    """A pandas DataFrame. A column of mixed types becomes text; a named index is a column too."""
-    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
-        frame = frame.reset_index()
-    columns = []
-    for _, cells in frame.items():  # noqa: PERF102 - a DataFrame's `values` is not its columns
-        try:
-            columns.append(pa.array(cells, from_pandas=True))
-        except pa.ArrowException:
-            columns.append(pa.array(map(cell_text, cells), pa.string()))
-    return ArrowTable.of("the DataFrame", pa.table(columns, list(map(str, frame.columns))))
+def _rows_that_fit(size: int, rows: int, most: int) -> int:
+    return min(most, BATCH_CHARACTERS * rows // (size + 1) + 1)
+
+
+def _full(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Small batches joined into ones of the usual size."""
+    held: list[pa.RecordBatch] = []
+    rows = size = 0
+    for part in filter(len, parts):
+        held.append(part)
+        rows, size = rows + len(part), size + part.nbytes
+        if rows >= BATCH_ROWS or size >= BATCH_CHARACTERS:
+            batch, held, rows, size = pa.concat_batches(held), [], 0, 0
+            yield batch
+    if held:
+        yield pa.concat_batches(held)

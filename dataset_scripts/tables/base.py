@@ -1,18 +1,20 @@
 """What every table offers, whatever its format."""
 
-import datetime
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice, repeat
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from ..errors import InputError
+from ..flattening import encodable, scalar_text, storable
 
 BATCH_ROWS, BATCH_CHARACTERS = 10_000, 1 << 25
 Record = dict[str, Any]
@@ -25,9 +27,10 @@ class Rows(ABC):
     """A batch of rows, and what is wrong with any of them."""
 
     numbers: Sequence[int]  # as the user would find them in the file
-    faults: dict[int, str] = field(default_factory=dict, kw_only=True)  # by position in the batch
+    faults: dict[int, InputError] = field(default_factory=dict, kw_only=True)  # by position in the batch
     unreadable: set[int] = field(default_factory=set, kw_only=True)  # rows with no cell to trust, or no review
     totals: set[int] = field(default_factory=set, kw_only=True)  # those of them that add up the others
+    part: int = field(default=0, kw_only=True)  # which of several stacked tables they come from
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -36,28 +39,40 @@ class Rows(ABC):
     def records(self) -> list[Record]:
         """The rows as they were given."""
 
-    @abstractmethod
     def take(self, positions: np.ndarray) -> "Rows":
-        """Some of the rows, without their faults."""
+        """Some of the rows, with what is known of them."""
+        rows = self._take(positions.astype(np.int64))
+        rows.part = self.part
+        for new, old in enumerate(positions.tolist() if self.faults or self.unreadable else ()):
+            if old in self.faults:
+                rows.faults[new] = self.faults[old]
+            if old in self.unreadable:
+                rows.unreadable.add(new)
+            if old in self.totals:
+                rows.totals.add(new)
+        return rows
+
+    @abstractmethod
+    def _take(self, positions: np.ndarray) -> "Rows": ...
 
     @abstractmethod
     def values(self, column: str) -> list[Any]:
         """A column's cells as they were given. `votes.useful` reaches into a nested column."""
 
     def holds_objects(self, column: str) -> bool:
-        return dict in map(type, self.values(column))
+        return any(isinstance(first_item(cell), dict) for cell in self.values(column))
 
     def text(self, column: str) -> pa.Array:
         """A column's cells as they would be typed, so that one parser serves every format."""
         values = self.values(column)
         kinds = set(map(type, values))
-        if kinds <= {str, type(None)}:
-            return pa.array(values, pa.string())
-        if kinds == {list}:
-            return pa.array(list(map(to_json, values)), pa.string())
         if kinds <= {int, float, type(None)}:  # ratings and votes have few distinct values
             return pa.array(list(map({value: cell_text(value) for value in set(values)}.get, values)), pa.string())
-        return pa.array(map(cell_text, values), pa.string())
+        texts = values if kinds <= {str, type(None)} else list(map(cell_text, values))
+        try:
+            return pa.array(texts, pa.string())
+        except UnicodeEncodeError:
+            return pa.array((text and encodable(text) for text in texts), pa.string())
 
 
 @dataclass
@@ -67,7 +82,7 @@ class RecordRows(Rows):
     def records(self) -> list[Record]:
         return self.data
 
-    def take(self, positions: np.ndarray) -> Rows:
+    def _take(self, positions: np.ndarray) -> Rows:
         return RecordRows([self.numbers[at] for at in positions], [self.data[at] for at in positions])
 
     def values(self, column: str) -> list[Any]:
@@ -84,21 +99,27 @@ class ArrowRows(Rows):
     def records(self) -> list[Record]:
         return self.data.to_pylist()
 
-    def take(self, positions: np.ndarray) -> Rows:
+    def _take(self, positions: np.ndarray) -> Rows:
         return ArrowRows([self.numbers[at] for at in positions], self.data.take(positions))
 
     def values(self, column: str) -> list[Any]:
-        if column not in self.data.schema.names:
+        if (cells := self.array(column)) is None:
             return _nested_values(self, column)
-        return self.data[column].to_pylist(maps_as_pydicts="lossy" if pa.types.is_map(self.data[column].type) else None)
+        return cells.to_pylist(maps_as_pydicts="lossy" if pa.types.is_map(cells.type) else None)
+
+    def array(self, column: str) -> pa.Array | None:
+        at = self.data.schema.get_field_index(column)
+        return None if at < 0 else self.data.column(at)
 
     def holds_objects(self, column: str) -> bool:
-        return pa.types.is_struct(self.data[column].type)
+        cells = self.array(column)
+        return (cells is None or pa.types.is_nested(cells.type)) and super().holds_objects(column)
 
     def text(self, column: str) -> pa.Array:
-        if column in self.data.schema.names:
-            cells = self.data[column]
-            if cells.type in (pa.string(), pa.large_string(), pa.date32()) or pa.types.is_integer(cells.type):
+        if (cells := self.array(column)) is not None:
+            if cells.type in (pa.string(), pa.large_string(), pa.string_view(), pa.date32()) or pa.types.is_integer(
+                cells.type
+            ):
                 return pc.cast(cells, pa.string())
             if cells.type in (pa.float32(), pa.float64()):  # ratings have few distinct values
                 distinct = cells.dictionary_encode()
@@ -106,11 +127,23 @@ class ArrowRows(Rows):
         return super().text(column)
 
 
+@dataclass(frozen=True)
+class Origin:
+    """How a table was stored."""
+
+    encoding: str | None = None
+    workbook: Path | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    is_for_spreadsheets: bool = False  # a workbook, or text with a byte-order mark
+
+
 class Table(ABC):
     """Rows that can be read any number of times, a batch at a time."""
 
     name: str
     unit = "row"
+    origin = Origin()
 
     @property
     @abstractmethod
@@ -141,18 +174,19 @@ class Table(ABC):
 
 def cell_text(value: Any) -> str | None:
     """A cell as a person would type it: 5.0 is "5", and a list is JSON."""
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return None if math.isnan(value) else str(int(value)) if value.is_integer() else str(value)
-    if isinstance(value, list | dict | tuple):
-        return to_json(value).decode()
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, list | dict | tuple | np.ndarray):
+        try:
+            return to_json(value).decode()
+        except TypeError:  # half of an emoji, or a very long integer
+            return to_json(storable(value)).decode()
+    return scalar_text(value)
 
 
-to_json = partial(orjson.dumps, default=cell_text, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
+def _json_fallback(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else scalar_text(value)
+
+
+to_json = partial(orjson.dumps, default=_json_fallback, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
 
 
 def chunks(
@@ -179,4 +213,9 @@ def _nested_values(rows: Rows, column: str) -> list[Any]:
     parent, _, child = column.rpartition(".")
     if not parent:
         return [None] * len(rows)
-    return [cell.get(child) if isinstance(cell, dict) else None for cell in rows.values(parent)]
+    return [cell.get(child) if isinstance(cell, dict) else None for cell in map(first_item, rows.values(parent))]
+
+
+def first_item(cell: Any) -> Any:
+    """A list of objects, such as a review's products, stands for its first."""
+    return cell[0] if isinstance(cell, list) and cell else cell

@@ -1,14 +1,13 @@
 """A table with columns added, and nothing else changed."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import pyarrow as pa
 
+from ..notices import notify
 from .base import ArrowRows, RecordRows, Rows, Table
-
-logger = logging.getLogger(__name__)
 
 
 class ExtendedTable(Table):
@@ -17,14 +16,14 @@ class ExtendedTable(Table):
     def __init__(
         self, source: Table, added: Sequence[pa.Field], extend: Callable[[], Iterable[tuple[Rows, list[pa.Array]]]]
     ) -> None:
-        self.name, self.unit = source.name, source.unit
+        self.name, self.unit, self.origin = source.name, source.unit, source.origin
         self._source, self._added, self._extend = source, added, extend
         self._renamed: dict[str, str] = {}
         for name in (field.name for field in added if field.name in source.columns):
             self._renamed[name] = f"input_{name}"
             while self._renamed[name] in source.columns:
                 self._renamed[name] = f"input_{self._renamed[name]}"
-            logger.warning(f"{source.name}: its own {name!r} column is kept as {self._renamed[name]!r}.")
+            notify(source.name, f"its own {name!r} column is kept as {self._renamed[name]!r}.")
 
     @cached_property
     def columns(self) -> list[str]:
@@ -38,10 +37,10 @@ class ExtendedTable(Table):
     def batches(self) -> Iterator[Rows]:
         for rows, added in self._extend():
             if isinstance(rows, ArrowRows):
-                yield ArrowRows(rows.numbers, pa.RecordBatch.from_arrays(rows.data.columns + added, schema=self.schema))
+                yield replace(rows, data=pa.RecordBatch.from_arrays(rows.data.columns + added, schema=self.schema))
                 continue
             records = [{self._renamed.get(key, key): cell for key, cell in record.items()} for record in rows.records()]
             for field, cells in zip(self._added, added, strict=True):
                 for record, cell in zip(records, cells.to_pylist(), strict=True):
                     record[field.name] = cell
-            yield RecordRows(rows.numbers, records)
+            yield RecordRows(rows.numbers, records, faults=rows.faults, unreadable=rows.unreadable)

@@ -1,14 +1,13 @@
 """Writes rows in the format that a file's extension names."""
 
+import codecs
 import csv
-import datetime
 import gzip
 import io
 import math
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,11 +16,12 @@ import pyarrow.parquet as pq
 from ..atomic import replacing
 from ..errors import InputError
 from .base import ArrowRows, Rows, Table, cell_text, to_json
+from .formats.sheet_replacing import has_several_sheets, write_sheet_into
+from .formats.sheet_writing import write_workbook
 from .header import heading
 
 _FORMULA = r"^(?:[\t\r]|[\s\pZ\x0b\x1c-\x1f\x85]*[=+\-@])"
 _SIGNED_NUMBER = r"^[+-](?:\d+(?:[.,]\d+)*|[.,]\d+)(?:[eE][+-]?\d+)?%?$"
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS, _EXACT_IN_SHEET = 1_048_576, 16_384, 32_767, 10**15
 
 
 def write_table(table: Table, path: Path) -> None:
@@ -31,6 +31,8 @@ def write_table(table: Table, path: Path) -> None:
         if path.suffix.lower() == ".gz":
             with gzip.GzipFile(path.stem, "wb", 6, file) as compressed:
                 write(table, compressed)  # type: ignore[arg-type]
+        elif write is write_workbook and has_several_sheets(path):
+            write_sheet_into(path, table, file)
         else:
             write(table, file)
 
@@ -49,6 +51,12 @@ def write_csv(table: Table, file: IO[bytes], delimiter: str = ",") -> None:
             writer.writerow(_as_text(pa.array(map(heading, table.columns), pa.string())))
         writer.writerows(zip(*(_as_text(_csv_column(rows, name)) for name in table.columns), strict=True))
         file.write(text.getvalue().encode())
+
+
+def _write_csv_file(table: Table, file: IO[bytes], delimiter: str = ",") -> None:
+    if table.origin.is_for_spreadsheets:
+        file.write(codecs.BOM_UTF8)  # without it, Excel garbles accents
+    write_csv(table, file, delimiter)
 
 
 def _csv_column(rows: Rows, name: str) -> pa.Array:
@@ -99,63 +107,12 @@ def _as_arrow(rows: Rows, schema: pa.Schema) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(columns, schema=schema)
 
 
-def _write_workbook(table: Table, file: IO[bytes]) -> None:
-    import xlsxwriter  # slow to import
-
-    if len(table.columns) > _SHEET_COLUMNS:
-        raise InputError(f"{table.name}: a sheet holds {_SHEET_COLUMNS:,} columns. Write CSV or Parquet instead.")
-    with tempfile.TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, "tmpdir": scratch})
-        _fill_sheet(book, table)
-        try:
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from None  # the OSError that it wraps
-
-
-def _fill_sheet(book: Any, table: Table) -> None:
-    sheet = book.add_worksheet()
-    formats = {
-        datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-        datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-    }
-    for column, name in enumerate(table.columns):
-        sheet.write_string(0, column, heading(name))
-    sheet.freeze_panes(1, 0)
-    row = 0
-    for rows in table.batches():
-        for number, *cells in zip(rows.numbers, *map(rows.values, table.columns), strict=True):
-            if (row := row + 1) >= _SHEET_ROWS:
-                raise InputError(f"{table.name}: a sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet instead.")
-            for column, value in enumerate(cells):
-                if isinstance(value, bool):
-                    sheet.write_boolean(row, column, value)
-                elif isinstance(value, int | float) and abs(value) < _EXACT_IN_SHEET:
-                    sheet.write_number(row, column, value)
-                elif type(value) in formats and value.year > 1900 and not getattr(value, "tzinfo", None):
-                    sheet.write_datetime(row, column, value, formats[type(value)])
-                elif len(text := cell_text(value) or "") > _CELL_CHARACTERS:
-                    raise InputError(
-                        f"{table.place(number)}: a workbook's cell holds {_CELL_CHARACTERS:,} characters, and "
-                        f"{table.columns[column]!r} has {len(text):,}. Write CSV or Parquet instead."
-                    )
-                elif text:
-                    _write_text(sheet, row, column, text)
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would paste this in as XML
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text)
-
-
 _WRITERS: dict[str, Callable[[Table, IO[bytes]], None]] = {
-    ".csv": write_csv,
-    ".tsv": lambda table, file: write_csv(table, file, "\t"),
+    ".csv": _write_csv_file,
+    ".tsv": lambda table, file: _write_csv_file(table, file, "\t"),
     ".json": _write_json,
     ".jsonl": _write_json_lines,
     ".ndjson": _write_json_lines,
     ".parquet": _write_parquet,
-    ".xlsx": _write_workbook,
+    ".xlsx": write_workbook,
 }

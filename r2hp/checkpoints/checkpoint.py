@@ -1,5 +1,6 @@
 """A PyTorch model with its tokenizer, on disk and back."""
 
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -16,7 +17,7 @@ from modeling_r2hp import MODELS, HelpfulnessModel
 
 from ..inputs.tokens import WordTokenizer
 from .formats import FORMAT_VERSION
-from .locating import damaged, locate, read_config
+from .locating import CONFIG, WEIGHTS, damaged, locate, read_config
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Checkpoint:
         try:
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
+            shutil.copymode(folder / CONFIG, folder / WEIGHTS)  # safetensors ignores the umask
         except Exception as error:  # for a full disk, `tokenizers` raises nothing narrower
             raise InputError(f"{folder}: the model could not be written: {first_line(error)}") from error
 

@@ -3,12 +3,15 @@
 import gc
 import logging
 import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 
 import typer
 
 from dataset_scripts import InputError
+from dataset_scripts.atomic import ScratchFolder
 
 from ..common.console import NoticeHandler
 from .compare import compare
@@ -37,8 +40,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for package in map(logging.getLogger, ("r2hp", "dataset_scripts")):
         package.handlers = [NoticeHandler()]
         package.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, _exit_tidily)
     try:
         app(args=arguments, prog_name="r2hp")
     except (InputError, OSError) as error:
         logger.error(f"Error: {error}")
         sys.exit(1)
+
+
+def _exit_tidily(number: int, frame: object) -> None:
+    """Left alone, the signal would end the process with its temporary folders still there."""
+    ScratchFolder.remove_all()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from dataset_scripts import InputError, ReadOptions
-from dataset_scripts.options import METADATA_ROLE, Label
+from dataset_scripts.options import Label
 
 Products = Annotated[list[Path] | None, Option(metavar="FILE", help="Product metadata. May be repeated.")]
 Model = Annotated[str, Option(metavar="DIR|REPO", help="A trained folder, or user/name[@revision] on the Hub.")]
@@ -26,7 +26,8 @@ def read_options(
     column: Annotated[
         list[str] | None,
         Option(
-            metavar="ROLE=COLUMN", help="Name a column, as in text=Body; rating= leaves one unused. May be repeated."
+            metavar="ROLE=COLUMN",
+            help="Name a column, as in text=Body; rating= leaves one unused. Repeat text= to join several.",
         ),
     ] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="The text encoding, if it is not detected.")] = None,
@@ -41,8 +42,8 @@ def read_options(
     for choice in column or ():
         role, equals, name = choice.partition("=")
         role = role.strip().lower().replace("-", "_")
-        if not equals or (role in columns and role != METADATA_ROLE):
-            raise InputError(f"--column {choice}: write ROLE=COLUMN, as in text=Body, once for each role.")
+        if not equals:
+            raise InputError(f"--column {choice}: write ROLE=COLUMN, as in text=Body.")
         columns.setdefault(role, []).append(name)
     chosen = {role: names[0] if len(names) == 1 else names for role, names in columns.items()}
     return ReadOptions(chosen, encoding, sheet, rating_scale, day_first, corpus)

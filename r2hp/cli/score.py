@@ -11,7 +11,10 @@ from ..checkpoints.locating import BUNDLED
 from ..common.choices import Order
 from .options import Model, Products, reads_files
 
-Reviews = Annotated[Path, Argument(help="A file of reviews: CSV, TSV, JSON, JSON Lines, Parquet or a workbook.")]
+Reviews = Annotated[
+    list[Path],
+    Argument(help="Files or folders of reviews, or - for standard input: CSV, JSON, XML, Parquet or a workbook."),
+]
 Output = Annotated[
     Path | None,
     Option(metavar="FILE", help="Its extension sets the format. Without it: a table on a terminal, otherwise CSV."),

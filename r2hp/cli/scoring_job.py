@@ -6,10 +6,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dataset_scripts import InputError, ReadOptions
-from dataset_scripts.layout import SCORING_ROLES
-from dataset_scripts.reviews import open_reviews
+from dataset_scripts.several import open_as_one
 from dataset_scripts.tables.base import Table
 from dataset_scripts.tables.writing import write_csv, write_table, writer_for
+from dataset_scripts.wanted import SCORING_ROLES, Wanted
 
 from ..common.console import stderr
 from ..ranking.ranker import Ranker
@@ -20,18 +20,18 @@ from ..scoring.scorer import Scorer
 class ScoringJob:
     def __init__(
         self,
-        reviews: Path,
+        reviews: list[Path],
         products: list[Path] | None,
         options: ReadOptions,
         model: str,
         output: Path | None,
-        roles: Collection[str] = SCORING_ROLES,
+        wanted: Wanted | Collection[str] = SCORING_ROLES,
     ) -> None:
         if output:
             writer_for(output)
         self.output, self.for_a_person = output, output is None and sys.stdout.isatty()
         self.scorer = Scorer.from_pretrained(model)
-        (self.file,) = open_reviews([reviews], products, options, roles)
+        self.file = open_as_one(reviews, products, options, wanted, output)
 
     def score(self, explain: bool) -> None:
         if self.for_a_person:

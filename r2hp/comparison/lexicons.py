@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dataset_scripts import InputError, ReadOptions
-from dataset_scripts.tables.files import read_whole
-from dataset_scripts.tables.opening import open_table
+from dataset_scripts.tables.files import File
+from dataset_scripts.tables.opening import Sought, open_table
 
 _NOT_TAGS = {"entry", "source", "othtags", "defined"}
 _GALC_ENTRY = re.compile(r"[^\W\d][\w' -]*\*?")
@@ -27,7 +27,7 @@ def read_galc(path: Path) -> Lexicon:
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     lexicon = Lexicon([], {})
-    for number, line in enumerate(read_whole(path).decode("utf-8-sig", "replace").splitlines(), 1):
+    for number, line in enumerate(File.at(path).read_whole().decode("utf-8-sig", "replace").splitlines(), 1):
         if cells := [cell.strip(' "') for cell in re.split(r"[\t,;]", line) if cell.strip(' "')]:
             if len(cells) < 2 or not any(map(_GALC_ENTRY.fullmatch, cells[1:])):
                 raise InputError(f"{path}, line {number}: expected an emotion and then its words, apart by tabs.")
@@ -41,7 +41,7 @@ def read_galc(path: Path) -> Lexicon:
 
 def read_inquirer(path: Path) -> Lexicon:
     """The General Inquirer's spreadsheet. A word has the tags of all its senses, such as ABOUT#1 and ABOUT#2."""
-    table = open_table(path, lambda names: int("entry" in map(str.lower, names)), ReadOptions())
+    table = open_table(path, Sought(lambda names: int("entry" in map(str.lower, names))), ReadOptions())
     entry_column = next((name for name in table.columns if name.lower() == "entry"), None)
     if entry_column is None:
         raise InputError(f"{path}: not the General Inquirer's spreadsheet; it has no Entry column.")

@@ -98,6 +98,10 @@ class WordTokenizer:
         self.backend, self.max_tokens = backend, max_review_tokens + 1  # and the rating
         self._ids_of = _WordIds(backend).__getitem__
 
+    def __reduce__(self) -> tuple[type, tuple[Tokenizer, int]]:
+        """Pickled without the words that it remembers."""
+        return WordTokenizer, (self.backend, self.max_tokens - 1)
+
     def __call__(self, texts: Iterable[str], max_tokens: int = _NO_LIMIT) -> Ragged:
         split = split_words(texts, max_tokens)
         vocabulary = split.values.dictionary_encode()

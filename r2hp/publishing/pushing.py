@@ -3,7 +3,6 @@
 import logging
 import shlex
 import shutil
-import tempfile
 from collections.abc import Collection, Mapping
 from os import PathLike
 from pathlib import Path
@@ -12,7 +11,8 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 
 from dataset_scripts import InputError
-from dataset_scripts.yelp import YELP
+from dataset_scripts.atomic import ScratchFolder
+from dataset_scripts.corpora.yelp import YELP
 
 from ..checkpoints.hub import hub_errors
 from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS, locate
@@ -74,7 +74,7 @@ def _model_files(folder: Path) -> dict[str, bytes]:
         return {name: (folder / name).read_bytes() for name in PUBLISHED if (folder / name).is_file()}
     if missing := [name for name in (RESULTS, CURVES) if not (folder / name).is_file()]:
         raise InputError(f"{folder} has no {missing[0]} for a card. Push the folder that `r2hp train` wrote.")
-    with tempfile.TemporaryDirectory() as scratch:
+    with ScratchFolder() as scratch:
         for name in (*CHECKPOINT_FILES, RESULTS, CURVES):
             shutil.copyfile(folder / name, Path(scratch, name))
         add_hub_files(Path(scratch))

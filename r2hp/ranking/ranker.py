@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from dataset_scripts import InputError
-from dataset_scripts.layout import SCORING_ROLES
+from dataset_scripts.wanted import SCORING_ROLES
 
 from ..common.choices import Order
 from .groups import places_within, product_numbers

@@ -4,10 +4,12 @@ A graph holds no weights: it takes them from the checkpoint each time that it lo
 the model's code and shape, so it cannot be stale, and one serves every checkpoint of a recipe.
 """
 
+import gzip
 import hashlib
 import json
 import logging
 import os
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -44,19 +46,27 @@ class Graph:
         if broken := [name for name, array in weights.items() if not np.isfinite(array).all()]:
             raise damaged(folder, f"{min(broken)} holds values that are not numbers.")
         names = [name for name in weights if f"{WEIGHTS}#{name};".encode() in graph]
-        self._weights = [onnxruntime.OrtValue.ortvalue_from_numpy(weights[name]) for name in names]  # kept alive
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it plans for one shape, and nearly every batch has a new one
-        options.log_severity_level = _ONLY_FATAL_ERRORS
-        options.add_external_initializers(names, self._weights)
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self.__setstate__((graph, {name: weights[name] for name in names}))
         except Exception as error:  # its errors share no base class
             from ..checkpoints.checkpoint import Checkpoint
 
             Checkpoint.load(folder)  # names the tensor, if one is missing or misshapen
             raise damaged(folder, first_line(error)) from error
+
+    def __getstate__(self) -> tuple[bytes, dict[str, np.ndarray]]:
+        """A session cannot be pickled, so a worker process starts its own."""
+        return self._state
+
+    def __setstate__(self, state: tuple[bytes, dict[str, np.ndarray]]) -> None:
+        graph, weights = self._state = state
+        self._weights = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))  # kept alive
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it plans for one shape, and nearly every batch has a new one
+        options.log_severity_level = _ONLY_FATAL_ERRORS
+        options.add_external_initializers(list(weights), self._weights)
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._outputs = [node.name for node in self._session.get_outputs()]
 
@@ -68,17 +78,19 @@ class Graph:
 def find_graph(folder: Path) -> bytes:
     """From the package, the user's cache or a new export, but never from the checkpoint: a graph is code."""
     name = graph_name(read_config(folder))
-    cached = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "r2hp", name)
-    for path in (BUNDLED_FOLDER / name, cached):
-        with suppress(OSError):
-            return path.read_bytes()
+    cached = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "r2hp", f"{name}.gz")
+    with suppress(OSError):
+        return (BUNDLED_FOLDER / name).read_bytes()
+    with suppress(OSError, EOFError, zlib.error):  # gzip's checksum shows any damage, and the graph is made anew
+        if graph := gzip.decompress(cached.read_bytes()):
+            return graph
     from ..checkpoints.checkpoint import Checkpoint
     from .exporting import weightless_graph
 
     graph = weightless_graph(Checkpoint.load(folder).model)
     try:
         with replacing(cached) as temporary:
-            temporary.write_bytes(graph)
+            temporary.write_bytes(gzip.compress(graph))
     except (InputError, OSError):
         logger.warning(f"{cached.parent} cannot be written, so this model will be slow to load. Set XDG_CACHE_HOME.")
     return graph

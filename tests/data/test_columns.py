@@ -79,7 +79,7 @@ def test_dates(cell):
 
 def test_an_ambiguous_date_is_settled_by_its_column_or_an_option():
     review = {"text": "A", "date": "01/02/2024"}
-    with pytest.raises(InputError, match=r"item 1: the date 01/02/2024 is ambiguous; pass --day-first"):
+    with pytest.raises(InputError, match=r"item 1: the date 01/02/2024 is ambiguous. Pass --day-first"):
         first(review)
     assert first(review, day_first=False)["date"] == datetime.date(2024, 1, 2)
     assert first(*[review] * 10_001, {"text": "B", "date": "13/02/2024"})["date"] == datetime.date(2024, 2, 1)
@@ -87,7 +87,7 @@ def test_an_ambiguous_date_is_settled_by_its_column_or_an_option():
 
 @pytest.mark.parametrize(
     ("record", "cause"),
-    [({"Kommentar": "A", "Note": 3}, "no column is recognised"), ({"body": "A", "comment": "B"}, "could each be")],
+    [({"Freitextfeld": "A", "Note": 3}, "no column is recognised"), ({"body": "A", "comment": "B"}, "could each be")],
 )
 def test_an_open_question_lists_the_columns_and_the_flag(record, cause):
     with pytest.raises(InputError, match=cause) as error:

@@ -1,5 +1,6 @@
 """One made-up table, saved in the ways that people save it."""
 
+import bz2
 import csv
 import datetime
 import gzip
@@ -9,7 +10,10 @@ import lzma
 import subprocess
 import sys
 import tarfile
+import zipfile
+from xml.sax.saxutils import escape
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -67,6 +71,22 @@ def tar():
     return file.getvalue()
 
 
+def zipped(**members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def xml(record):
+    return "<review>" + "".join(f"<{key}>{escape(str(cell))}</{key}>" for key, cell in record.items()) + "</review>"
+
+
+def under_its_product(record):
+    review = {key: cell for key, cell in record.items() if not key.startswith("product")}
+    return {"id": record["product_id"], "title": record["product_title"], "rating": 4.2, "reviews": [review]}
+
+
 def read(path, **options):
     rows = read_reviews(path, options=ReadOptions(**options))[0].select(list(EXPECTED[0])).to_pylist()
     return [row | {"metadata": [field | {"key": field["key"].lower()} for field in row["metadata"]]} for row in rows]
@@ -92,6 +112,23 @@ SAVED = {
     "upper case": delimited([[name.upper() for name in HEADER], *ROWS]),
     "spaced names": delimited([[f" {name.replace('_', ' ').title()}" for name in HEADER], *ROWS]),
     "gzip": gzip.compress(delimited().encode()),
+    "bzip2": bz2.compress(delimited().encode()),
+    "xz": lzma.compress(delimited().encode()),
+    "zstd": pa.compress(delimited().encode(), "zstd", asbytes=True),
+    "zip": zipped(**{"export/reviews.csv": delimited(), "__MACOSX/._reviews.csv": "x", "README.md": "Hello"}),
+    "zip of pages": zipped(**{"10.csv": delimited([HEADER, ROWS[1]]), "9.json": json.dumps(RECORDS[:1])}),
+    "zipped Parquet": zipped(a=parquet()),
+    "XML": f"<?xml version='1.0'?>\n<export><reviews>{''.join(map(xml, RECORDS))}</reviews></export>",
+    "pages": "\n".join(json.dumps({"page": at, "message": "OK", "data": [each]}) for at, each in enumerate(RECORDS)),
+    "an array of pages": json.dumps([[record] for record in RECORDS]),
+    "objects in a row": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
+    "keyed by id": json.dumps({"data": {f"r{at}": record for at, record in enumerate(RECORDS)}}),
+    "GraphQL": json.dumps({"data": {"reviews": {"edges": [{"cursor": "x", "node": each} for each in RECORDS]}}}),
+    "under products": json.dumps({"products": list(map(under_its_product, RECORDS))}),
+    "under products, a line each": "\n".join(json.dumps(under_its_product(record)) for record in RECORDS),
+    "a grid": json.dumps({"range": "A1:H3", "values": [HEADER, *ROWS]}),
+    "lists by column": json.dumps(pd.DataFrame(RECORDS).to_dict("list")),
+    **{f"pandas' {way}": pd.DataFrame(RECORDS).to_json(orient=way) for way in ("columns", "index", "split", "table")},
     "JSON Lines": JSON_LINES,
     "JSON Lines in UTF-16": ("\n" + JSON_LINES).encode("utf-16"),
     "Python literals": "".join(f"{record!r}\n" for record in RECORDS),
@@ -148,13 +185,20 @@ def test_quotes_and_commas_that_are_text_stay_text(write, content, texts):
         ('<?xml version="1.0"?><Error>AccessDenied</Error>', "error page"),
         (tar(), "a tar archive. Extract it"),
         (gzip.compress(tar()), "a tar archive. Extract it"),
-        (lzma.compress(delimited().encode()), "a binary file"),
+        (b"\x00\x01\x02\x03" * 9, "a binary file"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(30), "a PNG file"),
+        ("%PDF-1.7\n1 0 obj\n", "a PDF file"),
+        (lzma.compress(delimited().encode())[:-30], "truncated"),
+        (bz2.compress(delimited().encode())[:-10], "truncated"),
+        (pa.compress(delimited().encode(), "zstd", asbytes=True)[:-10], "truncated"),
+        ("<reviews><review><text>Fine</text></review>", "truncated or invalid XML"),
+        ('<!DOCTYPE r [<!ENTITY a "b">]><r><text>&a;</text></r>', "declares entities"),
         ("\n\n", "empty"),
         ("text,rating\nFine,4\nGood, but loud,3\n", "row 3: a ragged row: 3 cells where the header has 2"),
         ("text,rating\nFine\nGood,3\n", "row 2: a ragged row"),
         ('text,rating\n"Fine,4\n"Good",3\n', "row 2: a cell's quotes are unbalanced"),
         ("text,helpful,total votes\nFine,1,1\nGood,5,3\n", r"row 3: more helpful votes \(5\) than votes \(3\)"),
-        ("text,rating\nFine,4\nGood,0\n", "row 3: the rating 0 is outside 1 to 5"),
+        ("text,rating\nFine,4\nGood,-1\n", "row 3: the rating -1 is outside 1 to 5"),
         ("text,rating\nFine,4\nGood,superb\n", "row 3: the rating 'superb' is not a number"),
         ("text,helpful\nFine,-2\n", "row 2: the votes '-2' are not a count"),
         ('{"text": "A"}\n{"text": oops}\n{"text": "C"}\n', "line 2: not valid JSON"),
@@ -173,3 +217,26 @@ def test_options_settle_what_the_file_cannot(write):
     assert read(write(workbook(A=[HEADER], B=[HEADER, *ROWS])), sheet="B") == EXPECTED
     assert read(write("text\nХорошо\n", encoding="cp1251"), encoding="cp1251")[0]["text"] == "Хорошо"
     assert read(write("text,rating\nFine,8\n"), rating_scale=10)[0]["rating"] == 4
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Świetny czajnik, działa bardzo cicho"),
+        ("cp1251", "Отличный чайник, быстро закипает"),
+        ("cp1252", "Très bonne bouilloire, déjà adoptée"),
+        ("cp932", "お湯がすぐに沸いて、とても便利です"),
+        ("cp949", "물이 빨리 끓어서 아주 좋아요"),
+        ("gbk", "水烧得很快,非常好用"),
+    ],
+)
+def test_the_code_pages_that_windows_saves_in(write, encoding, text):
+    assert read(write(f'rating,text\n5,"{text}"\n', encoding=encoding))[0]["text"] == text
+
+
+def test_an_array_too_large_to_hold_is_streamed(write, monkeypatch):
+    monkeypatch.setattr("dataset_scripts.tables.formats.documents.DOCUMENT_VALUES", 5)
+    monkeypatch.setattr("dataset_scripts.tables.files._BLOCK", 20)
+    assert read(write(json.dumps(RECORDS, indent=2))) == EXPECTED
+    with pytest.raises(InputError, match="record 3: truncated"):
+        read(write(json.dumps(RECORDS, indent=2)[:-1]))

@@ -14,10 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dataset_scripts import InputError, read_reviews
-from dataset_scripts.cells import parse_count, parse_rating, parse_votes
-from dataset_scripts.dates import parse_date
-from dataset_scripts.limits import METADATA_KEYS, NESTING
-from dataset_scripts.metadata import flatten_cell
+from dataset_scripts.cells.dates import parse_date
+from dataset_scripts.cells.ratings import parse_rating
+from dataset_scripts.cells.votes import parse_count, parse_votes
+from dataset_scripts.flattening import METADATA_KEYS, NESTING
+from dataset_scripts.limits import REVIEW_CHARACTERS
+from dataset_scripts.products.column import FLATTENER
 
 MEGABYTE = 1 << 20
 CAPPED = """
@@ -62,12 +64,14 @@ TOO_MUCH = {
     "a CSV line": (lambda: endless(b"text\nFine.\n", b"a"), "line 3: over the limit of 16,777,216 characters"),
     "a CSV cell": (lambda: endless(b'id,text\n1,"', b"a" * 9_999 + b"\n"), "row 2: a cell is over the limit"),
     "a JSON line": (lambda: endless(FIRST.encode() * 2 + b'{"text": "', b"a"), "line 3: over the limit"),
-    "a JSON document": (lambda: endless(b"[", FIRST.strip().encode() + b","), "must be read whole"),
+    "a JSON document": (lambda: endless(b'{"reviews": [', FIRST.strip().encode() + b","), "must be read whole"),
+    "an XML document": (lambda: endless(b"<reviews>", b"<a/>"), "must be read whole"),
+    "a review": (lambda: "text\n" + "好" * (REVIEW_CHARACTERS + 1), "row 2: the text is over the limit"),
     "columns": (lambda: ",".join(["text", *map(str, range(20_000))]), "row 1: over the limit of 16,384 columns"),
     "keys": (lambda: f"{FIRST}{wide(METADATA_KEYS + 1)}\n", "line 2: a product has 1,001 metadata keys"),
     "nesting": (lambda: f'{FIRST}{{"text": "A", "x": {nested(300)}}}\n', "line 2: it is nested more than 32"),
     "endless nesting": (lambda: f'{FIRST}{{"text": "A", "x": {nested(99_999)}}}\n', "line 2: it is nested more"),
-    "a far cell": (lambda: workbook({(1_048_575, 16_383): "x"}), "over 50,000,000 cells"),
+    "a far cell": (lambda: workbook({(1_048_575, 16_383): "x"}), "over 20,000,000 cells"),
     "a shared text": (lambda: workbook({(row, 0): "x" * 32_000 for row in range(1, 40_000)}), "1,073,741,824 bytes"),
     "a workbook's part": (padded_workbook, "expands to over 1,073,741,824 bytes"),
 }
@@ -83,7 +87,7 @@ def test_too_much_is_refused_within_a_gigabyte_and_a_few_seconds(write, tmp_path
 
 def test_input_at_the_limits_is_read(write):
     deep = f'{{"text": "Deep.", "product": {nested(NESTING - 2)}}}'
-    slow_markup = json.dumps({"text": "<a b=" + " " * MEGABYTE + "&" * MEGABYTE})
+    slow_markup = json.dumps({"text": ("<a b=" + " " * (MEGABYTE // 2)).ljust(REVIEW_CHARACTERS, "&")})
     table, _ = read_reviews(write("\n".join([wide(METADATA_KEYS), deep, slow_markup, ""]), "reviews.jsonl"))
     assert list(map(len, table["metadata"].to_pylist())) == [METADATA_KEYS, 1, 0]
 
@@ -130,9 +134,9 @@ def test_a_mangled_file_is_read_or_refused(tmp_path, sample, edits):
 )
 def test_a_cell_gives_a_sane_value_or_a_value_error(cell):
     with suppress(ValueError):
-        assert 1 <= parse_rating(cell) <= 5
+        assert 1 <= (parse_rating(cell) or 1) <= 5
     with suppress(ValueError):
         assert 0 <= parse_count(cell) == parse_votes(cell).helpful < 2**31
     with suppress(ValueError):
         assert parse_date(cell, lambda: True).isoformat()
-    assert all(isinstance(value, str) and value for _, value in flatten_cell(cell))
+    assert all(isinstance(value, str) and value for _, value in FLATTENER.product(cell))

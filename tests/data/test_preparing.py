@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import datasets
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -73,8 +75,27 @@ def test_a_hub_dataset_is_read_with_its_splits(monkeypatch):
     parts = {name: datasets.Dataset.from_list([{"body": f"A {name} review"}]) for name in ("train", "test")}
     with pytest.raises(InputError, match="shop/reviews: no such file, and no Hub dataset"):
         read_reviews("shop/reviews")
-    monkeypatch.setattr(datasets, "load_dataset", {"shop/reviews": datasets.DatasetDict(parts)}.get)
-    assert read_reviews("shop/reviews")[0]["split"].to_pylist() == ["train", "test"]
+    hub = {("shop/reviews", *version): datasets.DatasetDict(parts) for version in [(None, None), ("de", "v2")]}
+    monkeypatch.setattr(datasets, "load_dataset", lambda path, name, revision: hub[path, name, revision])
+    for name in ("shop/reviews", "shop/reviews:de@v2"):
+        assert read_reviews(name)[0]["split"].to_pylist() == ["train", "test"]
+
+
+def test_a_hub_datasets_files_are_read_as_files(monkeypatch, write, tmp_path):
+    write("sku,text\n1,Fine\n", "reviews_1.csv"), write("sku,text\n1,Good\n", "reviews_2.csv")
+    write("sku,name\n1,Kettle\n", "meta.csv")
+    asked = []
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **given: asked.append(given) or tmp_path)
+    table, _ = read_reviews("hf://datasets/shop/all@v2/reviews_*.csv", Path("hf://datasets/shop/all/meta.csv"))
+    assert table.select(["text", "metadata"]).to_pylist() == [
+        {"text": text, "metadata": [{"key": "name", "value": "Kettle"}]} for text in ("Fine", "Good")
+    ]
+    assert [(each["revision"], each["allow_patterns"][0]) for each in asked] == [
+        ("v2", "reviews_*.csv"),
+        (None, "meta.csv"),
+    ]
+    with pytest.raises(InputError, match=r"it has no file other\.csv"):
+        read_reviews("hf://datasets/shop/all/other.csv")
 
 
 def test_a_failed_prepare_leaves_the_old_output(write, tmp_path):

@@ -1,12 +1,15 @@
 import csv
+import datetime
 import zipfile
 
+import openpyxl
 import pytest
+import xlsxwriter
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dataset_scripts import InputError, ReadOptions
-from dataset_scripts.tables.opening import open_table
+from dataset_scripts.tables.opening import Sought, open_table
 from dataset_scripts.tables.writing import write_table
 
 TRICKY = ["-5", "0972683275", "=1+1", "@x", "NA", " a ", '"', '"a', "a\r\nb", "\t", ",;|", "_x0041_", "<r>a</r>", "é😀"]
@@ -14,8 +17,8 @@ CELLS = st.lists(st.sampled_from(TRICKY) | st.text(st.characters(codec="utf-8"),
 TABLES = st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=5)
 
 
-def table_of(source):
-    return open_table(source, lambda cells: len({"id", "text", "note"} & set(cells)), ReadOptions())
+def table_of(source, **options):
+    return open_table(source, Sought(lambda cells: len({"id", "text", "note"} & set(cells))), ReadOptions(**options))
 
 
 def round_trip(records, path):
@@ -70,3 +73,30 @@ def test_a_cell_too_long_for_a_workbook_is_refused_not_cut(tmp_path):
     with pytest.raises(InputError, match="item 1: a workbook's cell holds 32,767"):
         write_table(table_of([{"text": "a" * 40_000}]), tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_csv_for_excel_has_a_byte_order_mark(write, tmp_path):
+    write_table(table_of([{"text": "café"}]), book := tmp_path / "in.xlsx")
+    sources = [book, write("text\ncafé\n", "marked.csv", "utf-8-sig"), write("text\ncafé\n")]
+    for source, encoding in zip(sources, ("utf-8-sig", "utf-8-sig", "utf-8"), strict=True):
+        write_table(table_of(source), tmp_path / "out.csv")
+        assert (tmp_path / "out.csv").read_bytes() == "text\r\ncafé\r\n".encode(encoding)
+
+
+def test_a_workbooks_other_sheets_keep_their_formulas_values_and_charts(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        budget = book.add_worksheet("Budget")
+        budget.write_formula(0, 0, "=2+3", book.add_format({"bold": True}), 5)
+        (chart := book.add_chart({"type": "bar"})).add_series({"values": "=Budget!$A$1:$A$1"})
+        budget.insert_chart(2, 2, chart)
+        book.add_worksheet("Reviews").write_column(0, 0, ["text", "Old"])
+    before = {name: zipfile.ZipFile(path).read(name) for name in ("xl/worksheets/sheet1.xml", "xl/charts/chart1.xml")}
+    for text in ("First", "Second"):
+        write_table(table_of([{"text": text, "date": datetime.date(2024, 3, 25)}]), path)
+    write_table(table_of(path, sheet="Reviews"), path)
+    assert before == {name: zipfile.ZipFile(path).read(name) for name in before}
+    assert {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(path, data_only=True)} == {
+        "Budget": [(5,)],
+        "Reviews": [("text",), ("Old",)],
+        "Scored reviews": [("text", "date"), ("Second", datetime.datetime(2024, 3, 25))],
+    }

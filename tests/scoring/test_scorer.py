@@ -97,8 +97,8 @@ def test_no_reviews_give_no_scores(scorer):
     ("reviews", "product", "message"),
     [
         ("Great.", None, "list of reviews"),
-        (["Great.", None], None, "item 2: expected"),
-        (["Great.", {"body": "Bad."}], None, "could each be the text"),
+        (["Great.", 5], None, "item 2: expected"),
+        ([{"comment": "Great.", "body": "Bad."}], None, "could each be the text"),
         ([{"text": "Great.", "rating": 9}], None, "item 1: the rating 9 is outside 1 to 5"),
         (["Great."], [PRODUCT, PRODUCT], "2 products for 1 reviews"),
     ],

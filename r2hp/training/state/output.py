@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from dataset_scripts import InputError
-from dataset_scripts.atomic import writing_errors
+from dataset_scripts.atomic import ScratchFolder, writing_errors
 
 from ...checkpoints.locating import RESULTS
 from ..settings import TrainSettings
@@ -36,7 +36,7 @@ def check_output(settings: TrainSettings) -> None:
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files move into `folder` once all are written. Other files there stay."""
-    with writing_errors(folder), tempfile.TemporaryDirectory(dir=folder / STATE_FOLDER) as scratch:
+    with writing_errors(folder), ScratchFolder(folder / STATE_FOLDER) as scratch:
         yield Path(scratch)
         # The results go last, since they say that the run is complete.
         for file in sorted(Path(scratch).iterdir(), key=lambda file: file.name == RESULTS):

@@ -1,0 +1,1 @@
+"""Ratings, votes and dates, from cells as people and programs write them."""

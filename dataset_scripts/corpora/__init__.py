@@ -1,0 +1,1 @@
+"""The published corpora, and datasets on the Hub."""

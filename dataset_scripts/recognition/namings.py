@@ -1,0 +1,97 @@
+"""How each role is named, in the meanings of vocabulary.py."""
+
+from .names import Naming
+
+TEXT = Naming(
+    (
+        "review+text* review+comment* review+description* review+feedback",
+        "text* review* comment* feedback*",
+        "description",
+    ),
+    beside="review text comment feedback user",
+)
+TEXT_PART = Naming(
+    ("pros* cons* positive negative like like+not",), beside="review text comment feedback score scale product"
+)
+TITLE = Naming(("review+title* comment+title", "title"), beside="review text comment")
+RATING = Naming(("rating overall rating+overall rating*", "score"), beside="review user overall score comment")
+# A count of stars may be the rating, and so may the stars that one reviewer gave "the product".
+DOUBTFUL_RATING = Naming(
+    ("rating+count rating+denominator* product+rating thing+rating product+score",), "review score"
+)
+
+_COUNTED = "review comment count vote found"
+HELPFUL = Naming(
+    (
+        "helpful+count* helpful+vote* helpful+yes helpfulness+yes helpful+found+user up+vote* up+count up+thumb* "
+        "yes+vote positive+vote* positive+feedback+count helpful+positive helpful+up "
+        "helpfulness+vote helpfulness+count",
+        "helpful* up",
+        "like* thumb",
+        "helpful+total up+vote+total positive+feedback+total like+total up+thumb+total",
+        "helpfulness helpful+score",
+        "vote",
+    ),
+    beside=f"{_COUNTED} yes",
+)
+UNHELPFUL = Naming(
+    (
+        "helpful+not* helpfulness+not down+vote* down+thumb* down not+vote negative+vote* negative+feedback+count "
+        "helpful+negative helpful+down",
+        "like+not*",
+    ),
+    beside=f"{_COUNTED} total",
+)
+TOTAL = Naming(
+    ("total+vote denominator helpful+total helpfulness+total total+feedback", "vote"), f"{_COUNTED} helpfulness helpful"
+)
+
+_OF_PRODUCT = "product thing id sku"
+PRODUCT_ID = Naming(
+    (
+        "parent+product parent+sku parent+id",
+        "product+id product+key",
+        "thing+id",
+        "sku",
+        "product+id* thing+id* sku*",
+        "handle",
+        "product+name product+title product",
+        "thing+name thing+title thing",
+        "product+url thing+url",
+        "product+name* product+title* variant+id variant+sku",
+        "key",
+        "seller+id seller+name",
+    ),
+    beside=_OF_PRODUCT,
+)
+VAGUE_PRODUCT_ID = Naming(("id name title url seller",), beside=f"{_OF_PRODUCT} handle key")
+PRODUCT_KEY = Naming((*PRODUCT_ID.tiers[:6], "key", "id", *PRODUCT_ID.tiers[6:8], "name title"), beside=_OF_PRODUCT)
+PRODUCT_FACT = Naming(
+    ("fact product+description product+name product+title thing+name thing+title thing+description thing+category",),
+    beside="product thing name",
+)
+DATE = Naming(
+    (
+        "review+date review+time comment+date comment+time",
+        "date",
+        "created",
+        "published",
+        "time",
+        "date* created* time*",
+        "updated",
+    ),
+    beside="review comment date time created published",
+)
+
+# Roles that their names settle
+PLAIN = {
+    "review_id": Naming(("review+id", "id"), beside="review comment"),
+    "category": Naming(("category", "main+category"), beside="product"),
+    "funny_votes": Naming(("funny",), beside=_COUNTED),
+    "cool_votes": Naming(("cool",), beside=_COUNTED),
+    "other_votes": Naming(("other+vote",)),
+    "split": Naming(("split",)),
+    "corpus": Naming(("corpus",)),
+}
+MODERATION = Naming(("status shown published hidden",), beside="review comment status shown published hidden found id")
+OF_REVIEWS = (TEXT, TEXT_PART, TITLE, RATING, HELPFUL, UNHELPFUL, TOTAL, PRODUCT_ID, DATE, *PLAIN.values())
