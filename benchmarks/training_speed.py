@@ -36,7 +36,7 @@ def training(path: str, precision: str, rounds: int) -> dict[str, dict[str, floa
     reviews = sample(data.train.table(), _MINILM_ROWS)
     minilm = partial(Transformer(MINILM).fit, reviews, Votes.of(reviews, data.label), epochs=1)
     rates = {}
-    for recipe in RecipeName:
+    for recipe in (RecipeName.BEST, RecipeName.PAPER):
         start = StartingPoint.open(TrainSettings("", recipe=recipe))
         checkpoint = start.build(data)
         examples = Examples(data.train, checkpoint.words, start.recipe)
@@ -62,9 +62,10 @@ def packed_scoring(path: str, rounds: int) -> dict[str, dict[str, float]]:
     """Reviews a second from text: the Scorer beside the same model on a packed `nn.LSTM`. Weights are untrained."""
     data = read_training_data(TrainSettings("", path))
     reviews, rates = sample(data.test.table(), _SCORED_ROWS), {}
-    for recipe in RecipeName:
+    for recipe in (RecipeName.BEST, RecipeName.PAPER):
         checkpoint = StartingPoint.open(TrainSettings("", recipe=recipe)).build(data)
-        packed = Engine(partial(run_model, packed_twin(checkpoint.model).eval()), checkpoint.words, batch_tokens=32_768)
+        packed = Engine(partial(run_model, packed_twin(checkpoint.model).eval()), checkpoint.words, Path())
+        packed.batch_tokens = 32_768
         with tempfile.TemporaryDirectory() as folder:
             checkpoint.save(Path(folder))
             scorer = Scorer.from_pretrained(folder, "cpu")

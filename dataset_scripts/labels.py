@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .errors import InputError
 from .options import HELPFUL_SHARE, Label
+
+_FEWEST_DOWN_VOTED = 0.02  # of a corpus's voted reviews; fewer are strays, from a site that has no such button
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def choose_label(table: pa.Table, *, prefer_share: bool = False, trained_on: Lab
     """
     if trained_on is Label.COUNT:
         return Label.COUNT
-    if (_counts(table, "unhelpful_votes") > 0).any():
+    if has_down_votes(table).any():
         return Label.MAJORITY if trained_on is Label.MAJORITY else Label.SHARE
     if (prefer_share or trained_on is Label.YELP_SHARE) and (_counts(table, "other_votes") > 0).any():
         return Label.YELP_SHARE
@@ -73,6 +76,20 @@ def label_to_learn(table: pa.Table, asked: str | None, *, prefer_share: bool, re
     if not votes.labelled.any() or (label is not Label.COUNT and not (votes.down > 0).any()):
         raise InputError(f"The {label} label needs votes that these reviews do not have: {label.rule}.")
     return label
+
+
+def corpus_numbers(table: pa.Table) -> np.ndarray:
+    """Each review's corpus, from 0. Reviews of one name are two corpora if only some have a count of down-votes."""
+    names = table["corpus"] if "corpus" in table.column_names else pa.chunked_array([pa.nulls(len(table), pa.string())])
+    numbers = pc.dictionary_encode(names.fill_null("").combine_chunks()).indices.to_numpy()
+    return np.unique(2 * numbers + np.isnan(_counts(table, "unhelpful_votes")), return_inverse=True)[1]
+
+
+def has_down_votes(table: pa.Table) -> np.ndarray:
+    """Whether each review is from a corpus whose readers could vote it down."""
+    corpus, down_voted = corpus_numbers(table), _counts(table, "unhelpful_votes") > 0
+    voted = down_voted | (_counts(table, "helpful_votes") > 0)
+    return (np.bincount(corpus, down_voted) > _FEWEST_DOWN_VOTED * np.bincount(corpus, voted))[corpus]
 
 
 def _counts(table: pa.Table, column: str) -> np.ndarray:

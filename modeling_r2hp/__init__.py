@@ -3,14 +3,20 @@
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
 from .base import HelpfulnessModel
-from .configuration import EGCNNConfig, MTNLConfig, R2HPConfig
+from .configuration import EGCNNConfig, GeneralConfig, MTNLConfig, R2HPConfig
 from .egcnn_model import EGCNNForSequenceClassification
+from .general_model import GeneralR2HPForSequenceClassification
 from .mtnl_model import MTNLForSequenceClassification
 from .r2hp_model import R2HPForSequenceClassification
 
 MODELS: dict[str, type[HelpfulnessModel]] = {
     model.config_class.model_type: model
-    for model in (R2HPForSequenceClassification, MTNLForSequenceClassification, EGCNNForSequenceClassification)
+    for model in (
+        R2HPForSequenceClassification,
+        GeneralR2HPForSequenceClassification,
+        MTNLForSequenceClassification,
+        EGCNNForSequenceClassification,
+    )
 }
 
 for _name, _model in MODELS.items():
@@ -24,6 +30,8 @@ __all__ = [
     "MODELS",
     "EGCNNConfig",
     "EGCNNForSequenceClassification",
+    "GeneralConfig",
+    "GeneralR2HPForSequenceClassification",
     "HelpfulnessModel",
     "MTNLConfig",
     "MTNLForSequenceClassification",

@@ -27,8 +27,11 @@ class HelpfulnessModel(PreTrainedModel):
 
     def __init__(self, config: HelpfulnessConfig) -> None:
         super().__init__(config)
-        self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size, padding_idx=PAD)
+        self.embeddings = self.make_embeddings()
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))  # the logit's slope and intercept
+
+    def make_embeddings(self) -> Any:
+        return nn.Embedding(self.config.vocab_size, self.config.embedding_size, padding_idx=PAD)
 
     def forward(
         self,

@@ -8,6 +8,8 @@ from transformers import PreTrainedConfig
 
 from .token_ids import PAD
 
+JUNK_KINDS = ("advert", "gibberish", "filler", "abuse", "off_subject")  # in the order of the general model's `junk`
+
 
 @strict
 class HelpfulnessConfig(PreTrainedConfig):
@@ -21,11 +23,10 @@ class HelpfulnessConfig(PreTrainedConfig):
     reads_rating: bool = False
     max_review_tokens: int = 512
 
-    estimates: Literal["chance_helpful", "vote_share", "chance_of_vote"] = "chance_helpful"
+    estimates: Literal["chance_helpful", "vote_share", "chance_of_vote", "chance_ahead"] = "chance_helpful"
     label: str = "share"
     corpora: list[str] = field(default_factory=list)  # all that the weights learnt from
-    # For ranking: the slope and intercept from the score's logit to the vote share's, and its worth in votes.
-    vote_prior: list[float] = field(default_factory=lambda: [1.0, 0.0, 6.0])
+    vectors: str | None = None  # the source of its pretrained word vectors
     recipe: str | None = None  # that trained it
     format_version: int | None = None  # r2hp sets it when it saves the model
     pad_token_id: int = PAD
@@ -43,7 +44,17 @@ class HelpfulnessConfig(PreTrainedConfig):
 
 
 @strict
-class R2HPConfig(HelpfulnessConfig):
+class SelectingConfig(HelpfulnessConfig):
+    """What the models that read a product's metadata share."""
+
+    selector: Literal["reinforce", "random", "longest", "none"] = "reinforce"
+    head_size: int = 64
+    max_key_tokens: int = 16
+    max_fields: int = 1024
+
+
+@strict
+class R2HPConfig(SelectingConfig):
     """The defaults are the paper's model."""
 
     model_type = "r2hp"
@@ -51,14 +62,25 @@ class R2HPConfig(HelpfulnessConfig):
 
     encoder: Literal["lstm", "convolution"] = "lstm"
     state_size: int = 128  # an LSTM has half in each direction
-    head_size: int = 64
-    selector: Literal["reinforce", "random", "longest", "none"] = "reinforce"
     reads_structure: bool = False
     pair_buckets: int = 0  # weights of the linear term over hashed token pairs; 0 leaves it out
-
-    max_key_tokens: int = 16
     max_value_tokens: int = 32
-    max_fields: int = 1024
+
+
+@strict
+class GeneralConfig(SelectingConfig):
+    """`label` is that of its approval, and "count" if it never saw a down-vote."""
+
+    model_type = "r2hp-general"
+    model_class = "general_model.GeneralR2HPForSequenceClassification"
+
+    vocab_size: int = 65_000
+    reads_rating: bool = True  # for its approval alone
+    language_size: int = 16  # the first of the `embedding_size` numbers, which only ranking reads
+    topic_size: int = 128
+    state_size: int = 64
+    pair_buckets: int = 2**17
+    max_value_tokens: int = 96
 
 
 @strict

@@ -1,4 +1,4 @@
-"""What the `best` recipe reads beside the encoder's states: the rating, the review's structure and its bigrams."""
+"""What models read beside an encoder's states: the rating, the review's structure and its bigrams."""
 
 import torch
 from torch import Tensor, nn
@@ -25,24 +25,35 @@ def review_signals(ids: Tensor, fields: Fields, product_index: Tensor, config: R
     """The rating and the structure of tidy reviews, as (B, signal_size)."""
     signals = []
     if config.reads_rating:
-        signals.append((ids[:, :1] - START == torch.arange(MOST_STARS + 1, device=ids.device)).float())
+        signals.append(rating_signals(ids))
     if config.reads_structure:
         signals.append(structure(ids, fields, product_index, config))
     return torch.cat(signals, dim=1) if signals else None
 
 
-def structure(ids: Tensor, fields: Fields, product_index: Tensor, config: R2HPConfig) -> Tensor:
-    """How much a review says in its own words, in how many paragraphs, and how much it repeats or copies.
+def rating_signals(ids: Tensor) -> Tensor:
+    """No rating, or one to five stars, as (B, 6)."""
+    return (ids[:, :1] - START == torch.arange(MOST_STARS + 1, device=ids.device)).float()
 
-    Each token stands for the trigram that it starts. Hash tables find repeats and copies in a few passes. A shared
-    bucket can hide a match, which the model learns to allow for.
+
+def repeats_and_copies(ids: Tensor, fields: Fields, product_index: Tensor, selector: str) -> tuple[Tensor, Tensor]:
+    """The tokens (B, T) that come again later in their review, and those that their product's fields also have.
+
+    Each token stands for the trigram that it starts. Hash tables find both in a few passes. A shared bucket can hide a
+    match, which the model learns to allow for.
     """
     present = ids != PAD
     trigrams, buckets = _hash_trigrams(ids)
     repeated = _repeated(trigrams, buckets, present)
-    copied = torch.zeros_like(present)
-    if config.selector != "none":
-        copied = _copied(trigrams, buckets, fields, product_index) & present
+    if selector == "none":
+        return repeated, torch.zeros_like(present)
+    return repeated, _copied(trigrams, buckets, fields, product_index) & present
+
+
+def structure(ids: Tensor, fields: Fields, product_index: Tensor, config: R2HPConfig) -> Tensor:
+    """How much a review says in its own words, in how many paragraphs, and how much it repeats or copies."""
+    present = ids != PAD
+    repeated, copied = repeats_and_copies(ids, fields, product_index, config.selector)
     tokens = present.sum(1)
     log_length = (present & ~repeated & ~copied).sum(1).clamp(min=1).float().log() - _USUAL_LOG_LENGTH
     paragraphs = (ids == LINE_END).sum(1).float().log1p()
@@ -50,17 +61,26 @@ def structure(ids: Tensor, fields: Fields, product_index: Tensor, config: R2HPCo
     return torch.stack([log_length, log_length.square() / 2, paragraphs, *shares], dim=1)
 
 
-class PairWeights(nn.Module):
-    """A linear model over hashed bigrams."""
+class PieceWeights(nn.Module):
+    """A linear model over the tokens of tidy reviews."""
 
-    def __init__(self, buckets: int) -> None:
+    def __init__(self, size: int) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.zeros(buckets))
+        self.weight = nn.Parameter(torch.zeros(size))
 
     def forward(self, ids: Tensor) -> Tensor:
-        pairs = (ids[:, :-1] * _BIGRAM_MULTIPLIER + ids[:, 1:]) % self.weight.numel()
         present = (ids[:, 1:] != PAD).float()
-        return (_lookup(self.weight, pairs) * present).sum(1) / present.sum(1).clamp(min=1).sqrt()
+        return (_lookup(self.weight, self.features(ids)) * present).sum(1) / present.sum(1).clamp(min=1).sqrt()
+
+    def features(self, ids: Tensor) -> Tensor:
+        return ids[:, 1:]
+
+
+class PairWeights(PieceWeights):
+    """The same over hashed bigrams. The first holds the rating."""
+
+    def features(self, ids: Tensor) -> Tensor:
+        return (ids[:, :-1] * _BIGRAM_MULTIPLIER + ids[:, 1:]) % self.weight.numel()
 
 
 def _repeated(trigrams: Tensor, buckets: Tensor, present: Tensor) -> Tensor:

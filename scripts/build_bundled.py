@@ -1,38 +1,51 @@
-"""Rebuilds r2hp/bundled from the Amazon table: `python -m scripts.build_bundled amazon.parquet`."""
+"""Rebuilds r2hp/bundled from a folder of review tables: `python -m scripts.build_bundled sites/learn`."""
 
 import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import typer
-from accelerate.utils import set_seed
-from safetensors.torch import save_file
 
-from r2hp import ReadOptions, TrainSettings, train
-from r2hp.checkpoints.locating import BUNDLED_FOLDER, CHECKPOINT_FILES, CURVES, RESULTS, STARTING_EMBEDDINGS
-from r2hp.training.data.reading import read_training_data
-from r2hp.training.startup.starting_point import StartingPoint
+from dataset_scripts import read_reviews
+from r2hp import TrainSettings, train
+from r2hp.checkpoints.locating import BUNDLED_FOLDER, CHECKPOINT_FILES, CURVES, RESULTS
 
 from . import refresh_bundled
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FORBIDDEN_CORPORA = {"amazon", "amazon-customer-reviews", "yelp"}  # "amazon" may hold the Customer Reviews Dataset
 
 
-def main(data: str) -> None:
-    with tempfile.TemporaryDirectory() as run:
-        settings = TrainSettings(run, data, read_options=ReadOptions(corpus="amazon"))
-        # New models start from the embeddings as they were before training. The trained ones have
-        # memorised these reviews, and a model that starts from them validates worse.
-        set_seed(settings.seed)
-        start = StartingPoint.open(replace(settings, embeddings=ENCODER)).build(read_training_data(settings))
-        start.tokenizer.save_pretrained(BUNDLED_FOLDER)
-        save_file({"weight": start.model.embeddings.weight.half()}, STARTING_EMBEDDINGS)
-        STARTING_EMBEDDINGS.chmod(0o644)  # safetensors writes it for its owner only
+def main(
+    tables: Path,
+    seed: int = 0,
+    output: Annotated[Path | None, typer.Option(help="Keep the run here, and leave the package alone.")] = None,
+) -> None:
+    reviews = read_sites(tables)
+    if forbidden := FORBIDDEN_CORPORA.intersection(reviews["corpus"].unique().to_pylist()):
+        raise SystemExit(f"Nothing that r2hp ships may learn from {' or '.join(sorted(forbidden))}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        train(TrainSettings(output or scratch, reviews, recipe="general", embeddings=ENCODER, seed=seed))
+        if not output:
+            install(Path(scratch))
 
-        train(settings)
-        for name in (*CHECKPOINT_FILES, RESULTS, CURVES):
-            shutil.copyfile(Path(run, name), BUNDLED_FOLDER / name)
+
+def read_sites(folder: Path) -> pa.Table:
+    """Each table's products are its own, since a game's readers in one language do not vote on another's reviews."""
+    tables = []
+    for path in sorted(folder.glob("*.parquet")):
+        table = read_reviews(path)[0]
+        product_ids = pc.binary_join_element_wise(path.stem, table["product_id"], "/")
+        tables.append(table.set_column(table.column_names.index("product_id"), "product_id", product_ids))
+    return pa.concat_tables(tables)
+
+
+def install(run: Path) -> None:
+    for name in (*CHECKPOINT_FILES, RESULTS, CURVES):
+        shutil.copyfile(run / name, BUNDLED_FOLDER / name)
     refresh_bundled.main()
 
 

@@ -1,6 +1,7 @@
 import io
 import os
 import tempfile
+import tomllib
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -63,6 +64,16 @@ def trained_mtnl(tmp_path_factory):
 @pytest.fixture(scope="session")
 def scorer(trained):
     return Scorer.from_pretrained(trained)
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return Scorer.from_pretrained()
+
+
+@pytest.fixture(scope="session")
+def probes():
+    return tomllib.loads((ROOT / "tests" / "fixtures" / "probes.toml").read_text("utf-8"))
 
 
 @pytest.fixture(scope="session")

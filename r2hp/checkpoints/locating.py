@@ -9,12 +9,11 @@ from typing import Any
 from dataset_scripts.errors import InputError
 
 from ..common.choices import Architecture
-from .formats import FORMAT_VERSION, migrate
+from .formats import FORMAT_VERSION, architecture_of, migrate
 from .hub import hub_errors
 
 BUNDLED = "bundled"
 BUNDLED_FOLDER = Path(__file__).parents[1] / BUNDLED
-STARTING_EMBEDDINGS = BUNDLED_FOLDER / "starting_embeddings.safetensors"
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 CHECKPOINT_FILES = [CONFIG, WEIGHTS, TOKENIZER, "tokenizer_config.json"]
 RESULTS, LOG, CURVES, CARD = "results.json", "training_log.jsonl", "training_curves.png", "README.md"
@@ -36,7 +35,7 @@ def locate(name: str | PathLike[str]) -> Path:
         raise InputError(f"{name}: not an r2hp checkpoint; it has no {', '.join(missing)}.")
     try:
         config = read_config(folder)
-        model_type, is_newer = config["model_type"], (config.get("format_version") or 0) > FORMAT_VERSION
+        model_type, is_newer = architecture_of(config), (config.get("format_version") or 0) > FORMAT_VERSION
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{name}: not an r2hp checkpoint; its {CONFIG} names no model type.") from error
     if is_newer:

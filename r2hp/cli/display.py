@@ -1,6 +1,6 @@
 """Scored reviews as tables for a person at a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import Any
 
@@ -11,6 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from dataset_scripts.tables.base import Rows
+from dataset_scripts.wanted import extra_column
 
 from ..common.console import printable, stdout
 from ..explaining.explanation import Explanation, strongest
@@ -21,28 +22,34 @@ _EXCERPT = 160
 
 
 def show_scores(
-    batches: Iterator[tuple[Rows, pa.Table, np.ndarray]], explain: Callable[[pa.Table], list[Explanation]] | None
+    batches: Iterator[tuple[Rows, pa.Table, dict[str, np.ndarray]]],
+    explain: Callable[[pa.Table], list[Explanation]] | None,
+    approval: bool,
 ) -> None:
     (rows, reviews, scores), *_ = islice(batches, 2)  # asking for a second lets a small file report its damage
-    table, reviews = _table("Row"), reviews[:_MOST_ROWS]
+    table, reviews = _table("Row", *["Approval"] * approval), reviews[:_MOST_ROWS]
     reasons: list[Any] = list(map(_reasons, explain(reviews))) if explain else [""] * len(reviews)
-    for number, review, score, reason in zip(rows.numbers, reviews.to_pylist(), scores, reasons, strict=False):
-        table.add_row(str(number), f"{score:.2f}", _stars(review), _excerpt(review) + reason)
+    for at, (review, reason) in enumerate(zip(reviews.to_pylist(), reasons, strict=True)):
+        score, approved = (f"{scores[name][at]:.2f}" for name in ("helpfulness", "approval"))
+        table.add_row(str(rows.numbers[at]), score, _stars(review), *[approved] * approval, _excerpt(review) + reason)
     stdout.print(table)
     _mention_the_rest(len(rows))
 
 
-def show_ranking(ranked: RankedFile) -> None:
-    has_votes = ranked.reviews["helpful_votes"].null_count < len(ranked.reviews)
-    for _, group in groupby(ranked.first(_MOST_ROWS), lambda review: review["product_id"]):
+def show_ranking(ranked: RankedFile, by: Sequence[str]) -> None:
+    has_votes = not np.isnan(ranked.reviews.numbers("helpful_votes")).all()
+    rows = ranked.ranking.display_order()
+    for _, group in groupby(ranked.rows(rows[:_MOST_ROWS]), lambda review: review["page"]):
         reviews = list(group)
         table = _table("Rank", *["Votes"] * has_votes)
-        table.title = Text(printable(product_name(reviews[0]))[:_EXCERPT], "bold")
+        names = [product_name(reviews[0]), *(reviews[0][extra_column(name)] for name in by)]
+        table.title = Text(printable(", ".join(filter(None, names)))[:_EXCERPT], "bold")
         for review in reviews:
+            excerpt = Text.assemble((f"[{review['flag']}] " if review["flag"] else "", "red"), _excerpt(review))
             votes = [_votes(review)] * has_votes
-            table.add_row(str(review["rank"]), f"{review['helpfulness']:.2f}", _stars(review), *votes, _excerpt(review))
+            table.add_row(str(review["rank"]), f"{review['helpfulness']:.2f}", _stars(review), *votes, excerpt)
         stdout.print(table, "")
-    _mention_the_rest(int(ranked.kept.sum()))
+    _mention_the_rest(len(rows))
 
 
 def _table(first: str, *extra: str) -> Table:
@@ -77,6 +84,8 @@ def _reasons(explanation: Explanation) -> Text:
         (f"\nread against: {printable(field)} ({explanation['fields'][field]:.0%})" if field else "", "dim"),
         (f"\n+ {raised}" if raised else "", "green"),
         (f"\n- {lowered}" if lowered else "", "red"),
+        (f"\nflag: {explanation['flag']}" if explanation["flag"] else "", "red"),
+        *((f"\nhint: {printable(hint)}", "cyan") for hint in explanation["hints"]),
         "\n",
     )
 

@@ -29,13 +29,16 @@ def score(
     model: Model = BUNDLED,
     output: Output = None,
     explain: Annotated[
-        bool, Option("--explain", help="Add the chosen field, and the words that moved the score. Much slower.")
+        bool, Option("--explain", help="Add what moved each score, its flag, and hints for its writer. Much slower.")
+    ] = False,
+    approval: Annotated[
+        bool, Option("--approval", help="Add the chance that voters would call each review helpful, stars included.")
     ] = False,
 ) -> None:
     """Return every row and column with a helpfulness score from 0 to 1."""
     from .scoring_job import ScoringJob
 
-    ScoringJob(reviews, products, options, model, output).score(explain)
+    ScoringJob(reviews, products, options, model, output).score(explain, approval)
 
 
 @reads_files
@@ -45,7 +48,9 @@ def rank(
     products: Products = None,
     model: Model = BUNDLED,
     output: Output = None,
-    top: Annotated[int | None, Option(min=1, metavar="K", help="Keep only each product's first K.")] = None,
+    top: Annotated[
+        int | None, Option(min=1, metavar="K", help="Keep only each product's first K that have no flag.")
+    ] = None,
     order: Annotated[
         Order,
         Option(
@@ -55,10 +60,23 @@ def rank(
     half_life: Annotated[
         float | None, Option(metavar="DAYS", help="Prefer fresh reviews: merit halves with each DAYS of age.")
     ] = None,
+    featured: Annotated[
+        bool, Option("--featured", help="Keep only each product's best positive and best critical review.")
+    ] = False,
+    by: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Rank within this too, such as a language. May be repeated.")
+    ] = None,
+    boost: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Favour rows where this is true or above zero. May be repeated."),
+    ] = None,
+    junk_flags: Annotated[
+        bool, Option(help="Have the bundled model flag junk. Blanks, copies and withheld reviews are always flagged.")
+    ] = True,
 ) -> None:
-    """Add each review's score, and its place in its product's display order."""
+    """Add each review's score, its place in its product's display order, and a flag if it should not be shown."""
     from ..ranking.ranker import Ranker
     from .scoring_job import ScoringJob
 
-    ranker = Ranker(order, half_life)
-    ScoringJob(reviews, products, options, model, output, ranker.roles).rank(ranker, top)
+    ranker = Ranker(order, half_life, top, featured, by or (), boost or (), junk_flags)
+    ScoringJob(reviews, products, options, model, output, ranker.wanted).rank(ranker)

@@ -1,5 +1,6 @@
 """What `score` and `rank` do with a file."""
 
+import logging
 import os
 import sys
 from collections.abc import Collection
@@ -15,6 +16,8 @@ from ..common.console import stderr
 from ..ranking.ranker import Ranker
 from ..scoring.scored_files import RankedFile, scored_table
 from ..scoring.scorer import Scorer
+
+logger = logging.getLogger(__name__)
 
 
 class ScoringJob:
@@ -33,21 +36,25 @@ class ScoringJob:
         self.scorer = Scorer.from_pretrained(model)
         self.file = open_as_one(reviews, products, options, wanted, output)
 
-    def score(self, explain: bool) -> None:
+    def score(self, explain: bool, approval: bool) -> None:
+        if approval:
+            self.scorer.require_approval()
         if self.for_a_person:
             from .display import show_scores
 
-            show_scores(self.scorer.score_file(self.file), self.scorer.explain_table if explain else None)
+            show_scores(self.scorer.score_file(self.file), self.scorer.explain_table if explain else None, approval)
         else:
-            self._write(scored_table(self.scorer, self.file, explain))
+            self._write(scored_table(self.scorer, self.file, explain, approval))
 
-    def rank(self, ranker: Ranker, top: int | None) -> None:
+    def rank(self, ranker: Ranker) -> None:
         with stderr.status("Scoring"):
-            ranked = RankedFile.of(self.scorer, self.file, ranker, top)
+            ranked = RankedFile.of(self.scorer, self.file, ranker)
+        for notice in ranker.notices(ranked.reviews, ranked.ranking):
+            logger.info(notice)
         if self.for_a_person:
             from .display import show_ranking
 
-            show_ranking(ranked)
+            show_ranking(ranked, ranker.by)
         else:
             self._write(ranked.table())
 

@@ -30,7 +30,8 @@ def train(
     products: Products = None,
     architecture: Annotated[Architecture | None, Option(help="Default: r2hp.")] = None,
     recipe: Annotated[
-        RecipeName | None, Option(help="paper is the published model. Default: best, where the architecture has it.")
+        RecipeName | None,
+        Option(help="general is for ranking on any site, and paper is the published model. Default: best."),
     ] = None,
     task: Annotated[Task, Option(help="Predict the chance of being helpful, or the vote share.")] = Task.IDENTIFICATION,
     selector: Annotated[SelectorName | None, Option(help="How a metadata field is chosen. Default: reinforce.")] = None,
@@ -84,7 +85,7 @@ def _show(results: dict[str, Any]) -> None:
     if tuning := results.get("fine_tuning"):
         stdout.print("Did fine-tuning pay? On validation products:", style="bold")
         before, after = describe(tuning["starting"]), describe(tuning["tuned"])
-        for title in list(before)[:3]:
+        for title in list(before)[:4]:
             stdout.print(
                 f"  {title:<30}{before[title]}" + ("" if "undefined" in before[title] else f" -> {after[title]}")
             )
@@ -92,7 +93,7 @@ def _show(results: dict[str, Any]) -> None:
             stdout.print(
                 f"  {'Within-product gain':<30}{gain['mean']:+.3f} (95%: {gain['low']:+.3f} to {gain['high']:+.3f})"
             )
-        stdout.print(f"Kept the {tuning['kept']} model, which validates higher.\n")
+        stdout.print(f"Kept the {tuning['kept']} model.\n")
     stdout.print(f"On {results['test']['reviews']:,} labelled reviews of test products:", style="bold")
     for title, value in describe(results["test"]).items():
         stdout.print(f"  {title:<30}{value}")

@@ -14,6 +14,7 @@ class Architecture(StrEnum):
 class RecipeName(StrEnum):
     BEST = "best"
     PAPER = "paper"
+    GENERAL = "general"
 
 
 class Ablation(StrEnum):

@@ -99,10 +99,15 @@ def _fields(typed: str) -> dict[str, str]:
 
 def _rank(scorer: Scorer, reviews: Path, products: str | None) -> tuple[str, Path]:
     ranker = Ranker()
-    (file,) = open_reviews([reviews], products and Path(products), None, ranker.roles)
-    ranked = RankedFile.of(scorer, file, ranker, top=None)
+    (file,) = open_reviews([reviews], products and Path(products), None, ranker.wanted)
+    ranked = RankedFile.of(scorer, file, ranker)
     output = reviews.with_name(f"{reviews.name.partition('.')[0]}-ranked.csv")
     write_table(ranked.table(), output)
-    groups = [list(group) for _, group in groupby(ranked.first(_ROWS_SHOWN), lambda review: review["product_id"])]
+    groups = [
+        list(group)
+        for _, group in groupby(
+            ranked.rows(ranked.ranking.display_order()[:_ROWS_SHOWN]), lambda review: review["product_id"]
+        )
+    ]
     named = [(product_name(group[0]), group) for group in groups]
-    return render_page(_TEMPLATE, products=named, rows=len(ranked.ranks), most=_ROWS_SHOWN), output
+    return render_page(_TEMPLATE, products=named, rows=len(ranked.reviews), most=_ROWS_SHOWN), output

@@ -13,6 +13,7 @@ from dataset_scripts.options import Label
 
 from ..ranking.groups import product_numbers
 from ..scoring.scorer import Scorer
+from .agreement import Agreements
 from .metrics import measure
 from .orders import Orders
 
@@ -20,7 +21,7 @@ from .orders import Orders
 @dataclass(frozen=True)
 class Assessment:
     split: str
-    scores: np.ndarray
+    scores: np.ndarray  # those that estimate the label: the approval, where there are down-votes
     votes: Votes
     metrics: dict[str, Any]
     orders: Orders
@@ -37,9 +38,11 @@ def assess(scorer: Scorer, table: pa.Table, split: str, label: Label | None, min
     reviews = table if split == "all" else table.filter(pc.field("split") == split)
     if not len(reviews):
         raise InputError(f"No review is in the {split} split. Pass --split all to evaluate on every review.")
-    scores, votes = scorer.score_table(reviews), Votes.of(reviews, label)
+    scored, votes = scorer.read_table(reviews), Votes.of(reviews, label)
+    scores = scored.helpfulness if label is Label.COUNT or not scorer.has_approval else scored.approval
     estimates_share = scorer.config.estimates == "vote_share"
     metrics = measure(scores, votes, product_numbers(reviews), estimates_share)
-    orders = Orders.of(reviews, scores, label, scorer.vote_prior, min_reviews)
+    metrics = Agreements(reviews).added_to(metrics, scored.helpfulness)
+    orders = Orders.of(reviews, scored, label, min_reviews)
     ranking = {"min_reviews": min_reviews, **orders.compare()}
     return Assessment(split, scores, votes, metrics, orders, ranking, estimates_share)

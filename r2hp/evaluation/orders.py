@@ -14,7 +14,7 @@ from ..common.choices import Order
 from ..ranking.groups import places_within, product_numbers
 from ..ranking.mix import CRITICAL, MIDDLING, POSITIVE, sentiments
 from ..ranking.ranker import Ranker
-from ..ranking.votes import VotePrior
+from ..ranking.scored import ScoredReviews
 from .bootstrap import estimate, mean_of
 
 OURS = "r2hp"
@@ -40,20 +40,19 @@ class Orders:
     places: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, reviews: pa.Table, scores: np.ndarray, label: Label, prior: VotePrior, min_reviews: int) -> "Orders":
+    def of(cls, reviews: pa.Table, scored: ScoredReviews, label: Label, min_reviews: int) -> "Orders":
         rng = np.random.default_rng(0)
         products = product_numbers(reviews)
         rows = rng.permutation(np.flatnonzero(np.bincount(products)[products] >= min_reviews))  # ties fall at random
-        reviews, scores = reviews.take(rows), scores[rows]
+        reviews, scored = reviews.take(rows), scored.take(rows)
         products = product_numbers(reviews)
 
         votes = Votes.of(reviews, label)
         up, down = (rng.binomial(np.nan_to_num(count).astype(int), 0.5) for count in (votes.up, votes.down))
-        seen = reviews.drop_columns(["helpful_votes", "unhelpful_votes"]).append_column("helpful_votes", pa.array(up))
-        seen = seen.append_column("unhelpful_votes", pa.array(down, mask=np.full(len(down), label is Label.COUNT)))
+        seen = scored.with_votes(up, down)
 
         ours = {OURS: Order.FAIR, "r2hp, any mix": Order.VOTES, "r2hp, score only": Order.SCORE}
-        places = {name: Ranker(order).ranks(seen, scores, prior) - 1 for name, order in ours.items()}
+        places = {name: Ranker(order).rank(seen).ranks - 1 for name, order in ours.items()}
         keys = {
             "newest": reviews["date"].cast(pa.int32()).to_numpy(),
             "most votes": up,

@@ -21,15 +21,19 @@ class Aurocs:
         self._group_of_level[self._level[order]] = run_numbers(groups[order])
 
     def each(self, weights: np.ndarray | float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-        """The AUROC and size of each group that has both classes. Ties count a half."""
+        """The AUROC and size of each group that has both classes."""
+        wins, pairs, sizes = self.counts(weights)
+        return wins[pairs > 0] / pairs[pairs > 0], sizes[pairs > 0]
+
+    def counts(self, weights: np.ndarray | float = 1.0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each group's pairs that are in order, where a tie counts a half; all its pairs; and its size."""
         group = self._group_of_level
         positives = np.bincount(self._level, weights * self._helpful)
         negatives = np.bincount(self._level, weights * (1 - self._helpful))
         group_positives, group_negatives = np.bincount(group, positives), np.bincount(group, negatives)
         in_earlier_groups = (group_negatives.cumsum() - group_negatives)[group]
         wins = np.bincount(group, positives * (negatives.cumsum() - negatives / 2 - in_earlier_groups))
-        pairs = group_positives * group_negatives
-        return wins[pairs > 0] / pairs[pairs > 0], (group_positives + group_negatives)[pairs > 0]
+        return wins, group_positives * group_negatives, group_positives + group_negatives
 
     def pooled(self, weights: np.ndarray | float = 1.0) -> float:
         """For reviews that were given no groups."""
@@ -65,12 +69,13 @@ def determination(scores: np.ndarray, shares: np.ndarray) -> float:
     return float(1 - np.mean((scores - shares) ** 2) / np.var(shares))
 
 
-def calibration_error(scores: np.ndarray, outcomes: np.ndarray) -> float:
+def calibration_error(scores: np.ndarray, outcomes: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The expected gap between score and outcome, over ten bins of equal width."""
     if not len(scores):
         raise Undefined("no review has a label")
     bins = np.minimum(scores * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, scores - outcomes)).sum() / len(scores))
+    weights = np.ones(len(scores)) if weights is None else weights
+    return float(np.abs(np.bincount(bins, weights * (scores - outcomes))).sum() / weights.sum())
 
 
 def run_numbers(*columns: np.ndarray) -> np.ndarray:

@@ -4,16 +4,19 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ..common.arithmetic import sigmoid
-from ..inputs.rendering import LINE_END, RATING_MARKERS, TITLE_END, product_keys
-from ..inputs.texts import Texts
-from ..inputs.tokens import Ragged, TokenisedReviews, split_words
+from ..inputs.rendering import product_keys
 from ..runtime.engine import Engine
+from .hints import find_hints
+from .passage import Passage
+
+_EXCERPT_WORDS = 10
+_COMMON_SHARE = 1 / 100  # of a vocabulary, which lists its commonest pieces first
+_SMALLEST_SHOWN = 0.002
 
 
 class Word(NamedTuple):
     text: str
-    weight: float  # how far the score falls when this word alone is deleted
+    weight: float  # how far the score falls when this alone is deleted
 
 
 class Explanation(TypedDict):
@@ -21,37 +24,59 @@ class Explanation(TypedDict):
     field: str | None  # the key that the review was read against
     fields: dict[str, float]  # each key's probability, likeliest first
     words: list[Word]  # the title's and then the text's, as far as the model reads
+    key_words: list[Word]  # those that are not among the commonest and that matter, strongest first
+    sentences: list[Word]
+    length: float  # how far the score is above the mean score of the review's own ten-word excerpts
+    flag: str
+    hints: list[str]
 
 
-def explain(engine: Engine, review: str, product: str, reads_fields: bool) -> Explanation:
+def explain(engine: Engine, review: str, product: str, reads_fields: bool, flag: str) -> Explanation:
     """`review` and `product` are rendered."""
-    tokens = engine.tokenise(Texts([review], [product], np.zeros(1, np.int64)))
-    outputs = engine.model(tokens.batch(np.arange(1)))
-    score, keys = float(sigmoid(outputs["logits"])[0]), product_keys(product) if reads_fields else []
+    passage, keys = Passage(engine, review, product), product_keys(product) if reads_fields else []
     fields = dict.fromkeys(keys, 0.0)
-    for key, log_probability in zip(keys, outputs["policy"][0] if keys else (), strict=False):
+    for key, log_probability in zip(keys, passage.outputs["policy"][0] if keys else (), strict=False):
         fields[key] += float(np.exp(log_probability))
+    words = _weigh(passage, [[word] for word in passage.words])
     return Explanation(
-        helpfulness=score,
-        field=keys[outputs["slot"][0]] if keys else None,
+        helpfulness=passage.score,
+        field=keys[passage.outputs["slot"][0]] if keys else None,
         fields=dict(sorted(fields.items(), key=lambda field: -field[1])),
-        words=_weigh_words(engine, review, tokens, score),
+        words=words,
+        key_words=_key_words(passage, words, _COMMON_SHARE * engine.words.backend.get_vocab_size()),
+        sentences=_weigh(passage, passage.sentences()),
+        length=_due_to_length(passage),
+        flag=flag,
+        hints=find_hints(passage, may_add=not flag or flag == "blank"),
     )
 
 
 def strongest(explanation: Explanation, count: int = 5) -> tuple[list[Word], list[Word]]:
     """The words that raised the score most, and those that lowered it most."""
-    ordered = sorted(explanation["words"], key=lambda word: -abs(word.weight))
-    return [word for word in ordered if word.weight > 0][:count], [word for word in ordered if word.weight < 0][:count]
+    words = explanation["key_words"]
+    return [word for word in words if word.weight > 0][:count], [word for word in words if word.weight < 0][:count]
 
 
-def _weigh_words(engine: Engine, review: str, tokens: TokenisedReviews, score: float) -> list[Word]:
-    ids = tokens.reviews.ids[: tokens.lengths[0]]
-    texts = split_words([review], engine.words.max_tokens)[0].as_py()
-    word_of = np.arange(len(texts)).repeat(engine.words(texts).lengths)[: len(ids)]
-    weighed = [at for at in np.unique(word_of) if texts[at] not in (LINE_END, TITLE_END, *RATING_MARKERS)]
-    # A row for each weighed word, with every token but that word's.
-    kept = word_of != np.array(weighed, int)[:, None]
-    without = Ragged.of(np.broadcast_to(ids, kept.shape)[kept], kept.sum(1))
-    scores = engine.token_scores(TokenisedReviews(without, tokens.products, np.zeros(len(weighed), np.int64)))
-    return [Word(texts[at], score - float(rest)) for at, rest in zip(weighed, scores, strict=True)]
+def _weigh(passage: Passage, parts: list[list[int]]) -> list[Word]:
+    changes = passage.changes([passage.without(part) for part in parts])
+    return [Word(passage.text_of(part), -float(change)) for part, change in zip(parts, changes, strict=True)]
+
+
+def _key_words(passage: Passage, words: list[Word], common_pieces: float) -> list[Word]:
+    has_rare_piece = np.bincount(passage.word_of, passage.ids > common_pieces, len(passage.texts)) > 0
+    telling = [
+        word
+        for word, place in zip(words, passage.words, strict=True)
+        if has_rare_piece[place] and abs(word.weight) >= _SMALLEST_SHOWN and any(map(str.isalnum, word.text))
+    ]
+    return sorted(telling, key=lambda word: -abs(word.weight))
+
+
+def _due_to_length(passage: Passage) -> float:
+    """The excerpts have the review's own wording and little else."""
+    words = passage.words
+    if len(words) <= _EXCERPT_WORDS:
+        return 0.0
+    starts = np.linspace(0, len(words) - _EXCERPT_WORDS, -(-len(words) // _EXCERPT_WORDS)).astype(int)
+    excerpts = [passage.without(words[:start] + words[start + _EXCERPT_WORDS :]) for start in starts]
+    return -float(passage.changes(excerpts).mean())

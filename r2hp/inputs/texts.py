@@ -12,6 +12,7 @@ from dataset_scripts.limits import REVIEW_CHARACTERS
 from dataset_scripts.markup import plain_text
 from dataset_scripts.products.column import distinct_metadata, gather
 from dataset_scripts.several import open_as_one
+from dataset_scripts.tables.base import Rows
 from dataset_scripts.tables.memory import as_list, is_batch, is_table
 from dataset_scripts.wanted import SCORING_ROLES, Wanted
 
@@ -70,9 +71,12 @@ def read_table(
         schema = (wanted if isinstance(wanted, Wanted) else Wanted(wanted)).schema
         return schema.append(pa.field(UNREADABLE, pa.bool_())).empty_table()
     return gather(
-        batch.append_column(UNREADABLE, pa.array(np.isin(np.arange(len(rows)), list(rows.unreadable))))
-        for rows, batch in open_as_one([reviews], products, options, wanted).batches()
+        marking_unreadable(rows, batch) for rows, batch in open_as_one([reviews], products, options, wanted).batches()
     )
+
+
+def marking_unreadable(rows: Rows, reviews: pa.RecordBatch) -> pa.RecordBatch:
+    return reviews.append_column(UNREADABLE, pa.array(np.isin(np.arange(len(rows)), list(rows.unreadable))))
 
 
 def _is_plain(review: Any) -> bool:

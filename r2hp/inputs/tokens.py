@@ -2,7 +2,7 @@
 
 import tempfile
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,6 +32,9 @@ class Ragged:
     def of(cls, ids: np.ndarray, lengths: np.ndarray) -> "Ragged":
         return cls(ids, lengths, lengths.cumsum() - lengths)
 
+    def row(self, row: int) -> np.ndarray:
+        return self.ids[self.starts[row] : self.starts[row] + self.lengths[row]]
+
     def flat(self, rows: np.ndarray) -> "Ragged":
         """A copy of the given rows, end to end."""
         lengths = self.lengths[rows]
@@ -46,6 +49,11 @@ class Ragged:
         padded = np.zeros(inside.shape, np.int64)
         padded[inside] = flat.ids
         return padded
+
+
+def stacked(rows: Sequence[np.ndarray]) -> np.ndarray:
+    """Rows of ids of any lengths, padded into one array."""
+    return Ragged.of(np.concatenate(rows), np.fromiter(map(len, rows), np.int64)).padded(np.arange(len(rows)))
 
 
 class Batch(NamedTuple):
@@ -133,6 +141,7 @@ class WordTokenizer:
 class _WordIds(dict[str, bytes]):
     def __init__(self, backend: Tokenizer) -> None:
         self._backend, self._model = backend, backend.model
+        self._folds_case = backend.normalizer.normalize_str("A") == "a"
         known = {mark: backend.token_to_id(mark) for mark in ".,!?)"}
         self._endings = {mark: array("H", [number]).tobytes() for mark, number in known.items() if number is not None}
 
@@ -140,8 +149,9 @@ class _WordIds(dict[str, bytes]):
         if word[-1:] in self._endings and word[-2:-1].isalpha() and word.isascii():
             packed = self[word[:-1]] + self._endings[word[-1]]  # no piece has both a letter and punctuation
         elif word and word.isascii() and word.isprintable() and ":" not in word and "[" not in word:
-            # No normaliser or splitter would act on it.
-            packed = array("H", [token.id for token in self._model.tokenize(f"▁{word}")]).tobytes()
+            # No splitter would act on it, and a normaliser could only change its case.
+            pieces = self._model.tokenize(f"▁{word.lower() if self._folds_case else word}")
+            packed = array("H", [piece.id for piece in pieces]).tobytes()
         else:
             encoding = self._backend.encode(word.encode(errors="replace").decode(), add_special_tokens=False)
             packed = array("H", encoding.ids).tobytes()

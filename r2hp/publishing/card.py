@@ -10,10 +10,13 @@ from huggingface_hub import EvalResult, ModelCardData
 
 from dataset_scripts.options import Label
 
+from ..checkpoints.formats import architecture_of
 from ..checkpoints.locating import CURVES, RESULTS
-from ..evaluation.titles import TITLES
+from ..common.choices import RecipeName
+from ..evaluation.titles import titles_of
 from ..inputs.rendering import render_review
 from ..scoring.scorer import Scorer
+from .sources import terms_of
 
 LOCATION_LINE = 'MODEL = "."  # this folder, or its id on the Hub'
 ARCHITECTURES = {
@@ -21,16 +24,11 @@ ARCHITECTURES = {
     "mtnl": ("MTNL", "Fan, Feng, Sun, Li, Wang and Wang, ASONAM 2018"),
     "egcnn": ("EG-CNN", "Chen and others, arXiv:1808.09896"),
 }
-_TERMS = {
-    "amazon": "Amazon reviews that were released for research (McAuley and colleagues; the Amazon Customer Reviews "
-    "Dataset). Check their terms against your use.",
-    "yelp": "Yelp's dataset, whose terms allow academic, non-commercial use and forbid redistribution. "
-    "Do not publish this model.",
-    "made-up": "Made-up examples. This model is for trying r2hp only.",
-}
 _ESTIMATES = {
     "chance_helpful": "the chance that voters would find the review helpful",
     "vote_share": "the share of voters who would find the review helpful",
+    "chance_ahead": "how informative it is: the chance that it would draw more helpful votes than a comparable review "
+    "of the same product, whatever its stars, sentiment, capitals or language",
     "chance_of_vote": "the chance that the review would get a helpful vote",
 }
 _MADE_UP_REVIEWS: dict[str, dict[str, Any]] = {
@@ -50,7 +48,7 @@ _MADE_UP_REVIEWS: dict[str, dict[str, Any]] = {
 def render_card(folder: Path, curves: str = CURVES, location_line: str = LOCATION_LINE) -> str:
     scorer, results = Scorer.from_pretrained(folder, "cpu"), json.loads((folder / RESULTS).read_bytes())
     config = scorer.config
-    name, paper = ARCHITECTURES[config.model_type]
+    name, paper = ARCHITECTURES[architecture_of(vars(config))]
     template = jinja2.Template(files(__package__).joinpath("card.md").read_text("utf-8"), trim_blocks=True)
     body = template.render(
         name=name,
@@ -59,8 +57,9 @@ def render_card(folder: Path, curves: str = CURVES, location_line: str = LOCATIO
         results=results,
         estimates=_ESTIMATES[config.estimates],
         rule=Label(config.label).rule,
-        terms=[_TERMS[corpus] for corpus in config.corpora if corpus in _TERMS],
-        titles=TITLES,
+        terms=terms_of(config.corpora, getattr(config, "vectors", None)),
+        titles=titles_of(results["test"]),
+        has_approval=scorer.has_approval,
         curves=curves,
         location_line=location_line,
     )
@@ -88,11 +87,11 @@ def _metadata(name: str, scorer: Scorer, results: dict[str, Any]) -> ModelCardDa
             metric_name=title,
             metric_value=round(results["test"][metric], 4),
         )
-        for metric, title in TITLES.items()
+        for metric, title in titles_of(results["test"]).items()
         if results["test"][metric] is not None
     ]
     return ModelCardData(
-        language="en",
+        language="multilingual" if scorer.config.recipe == RecipeName.GENERAL else None,
         license="other",
         library_name="transformers",
         pipeline_tag="text-classification",

@@ -14,5 +14,18 @@ def places_within(groups: np.ndarray, *keys: np.ndarray) -> np.ndarray:
 
 
 def product_numbers(reviews: pa.Table) -> np.ndarray:
-    """Products numbered as they first appear. Reviews without a product id are one product."""
-    return reviews["product_id"].combine_chunks().dictionary_encode().indices.to_numpy().astype(np.int64)
+    """Products numbered as they first appear. Reviews without a product id are one product; two corpora share none."""
+    return combined(*(text_numbers(reviews[name]) for name in ("corpus", "product_id") if name in reviews.column_names))
+
+
+def text_numbers(cells: pa.ChunkedArray) -> np.ndarray:
+    return cells.fill_null("").combine_chunks().dictionary_encode().indices.to_numpy()
+
+
+def combined(*keys: np.ndarray) -> np.ndarray:
+    """A number for each combination of the keys, which are small whole numbers, in order of first appearance."""
+    numbers = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        joined = pa.array(numbers * (int(key.max(initial=0)) + 1) + key)
+        numbers = joined.dictionary_encode().indices.to_numpy().astype(np.int64)
+    return numbers

@@ -1,6 +1,6 @@
 """The loop that runs a model over tokenised reviews, for scoring, validation and explanations alike."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import TypeVar
 
@@ -19,9 +19,9 @@ def run_batches(
     return zip(batches, (pool.map if pool else map)(lambda rows: run(tokens.batch(rows)), batches), strict=True)
 
 
-def in_row_order(outputs: Iterable[tuple[np.ndarray, np.ndarray]], reviews: int) -> np.ndarray:
-    """One number for each review, and zero for a review that was in no batch."""
-    ordered = np.zeros(reviews, np.float32)
+def in_row_order(outputs: Sequence[tuple[np.ndarray, np.ndarray]], reviews: int) -> np.ndarray:
+    """A row for each review, from at least one batch. It is zero for a review that was in none."""
+    ordered = np.zeros((reviews, *outputs[0][1].shape[1:]), outputs[0][1].dtype)
     for rows, values in outputs:
         ordered[rows] = values
     return ordered

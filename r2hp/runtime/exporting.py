@@ -46,7 +46,8 @@ class _Traced(nn.Module):
 
     def __init__(self, model: HelpfulnessModel, method: Callable[..., dict[str, Tensor]]) -> None:
         super().__init__()
-        self._modules, self._buffers, self._method = model._modules, model._buffers, method
+        self._modules, self._buffers, self._parameters = model._modules, model._buffers, model._parameters
+        self._method = method
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         return tuple(self._method(*inputs).values())

@@ -28,7 +28,7 @@ from ..inputs.tokens import Batch
 
 # What a config records that does not change its graph.
 _BOOKKEEPING = set(
-    "corpora dropout dtype estimates format_version label recipe transformers_version vote_prior".split()
+    "corpora dropout dtype estimates format_version label recipe transformers_version vectors vote_prior".split()
 )
 _ONLY_FATAL_ERRORS = 4
 logger = logging.getLogger(__name__)

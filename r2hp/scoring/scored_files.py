@@ -12,23 +12,30 @@ from dataset_scripts.tables.base import Rows, Table, to_json
 from dataset_scripts.tables.extended import ExtendedTable
 
 from ..explaining.explanation import Explanation, strongest
-from ..ranking.groups import product_numbers
-from ..ranking.ranker import COLUMNS, Ranker
+from ..inputs.texts import Texts, marking_unreadable
+from ..ranking.ranker import Ranker, Ranking
+from ..ranking.scored import ScoredReviews
 from .scorer import Scorer
 
-_HELPFULNESS, _RANK = pa.field("helpfulness", pa.float64()), pa.field("rank", pa.int64())
-_EXPLANATION = [pa.field(name, pa.string()) for name in ("field", "field_probabilities", "raised_by", "lowered_by")]
+_SCORES = [pa.field(name, pa.float64()) for name in ("helpfulness", "approval")]
+_RANK, _FLAG, _FEATURED = pa.field("rank", pa.int64()), pa.field("flag", pa.string()), pa.field("featured", pa.string())
+_EXPLANATION = [
+    *(pa.field(name, pa.string()) for name in ("field", "field_probabilities", "raised_by", "lowered_by", "sentences")),
+    pa.field("due_to_length", pa.float64()),
+    _FLAG,
+    pa.field("hints", pa.string()),
+]
 
 
-def scored_table(scorer: Scorer, file: ReviewFile, explain: bool = False) -> Table:
+def scored_table(scorer: Scorer, file: ReviewFile, explain: bool = False, approval: bool = False) -> Table:
+    fields = _SCORES[: 1 + approval]
+
     def scored() -> Iterator[tuple[Rows, list[pa.Array]]]:
         for rows, reviews, scores in scorer.score_file(file):
-            yield (
-                rows,
-                [_score_column(scores), *(_explanation_columns(scorer.explain_table(reviews)) if explain else ())],
-            )
+            explained = _explanation_columns(scorer.explain_table(reviews)) if explain else ()
+            yield rows, [*(_score_column(scores[field.name]) for field in fields), *explained]
 
-    return ExtendedTable(file.table, [_HELPFULNESS, *_EXPLANATION * explain], scored)
+    return ExtendedTable(file.table, [*fields, *_EXPLANATION * explain], scored)
 
 
 @dataclass(frozen=True)
@@ -36,38 +43,46 @@ class RankedFile:
     """Only the small columns are held; the rows are read again when they are wanted."""
 
     file: ReviewFile
-    reviews: pa.Table
-    scores: np.ndarray
-    ranks: np.ndarray
-    kept: np.ndarray
+    reviews: ScoredReviews
+    ranking: Ranking
 
     @classmethod
-    def of(cls, scorer: Scorer, file: ReviewFile, ranker: Ranker, top: int | None) -> "RankedFile":
-        parts = [(table.select(COLUMNS), scores) for _, table, scores in scorer.score_file(file)]
-        reviews, scores = pa.concat_tables(part for part, _ in parts), np.concatenate([part for _, part in parts])
-        ranks = ranker.ranks(reviews, scores, scorer.vote_prior)
-        return cls(file, reviews, scores, ranks, ranks <= (top or len(ranks)))
+    def of(cls, scorer: Scorer, file: ReviewFile, ranker: Ranker) -> "RankedFile":
+        """`file` must have been opened with `ranker.wanted`."""
+        tables = (pa.Table.from_batches([marking_unreadable(rows, batch)]) for rows, batch in file.batches())
+        reviews = scorer.read(((table, Texts.of(table)) for table in tables), ranker.junk_flags)
+        return cls(file, reviews, ranker.rank(reviews))
 
     def table(self) -> Table:
         """The kept rows in the file's order."""
+        columns = self._added_columns()
 
         def ranked() -> Iterator[tuple[Rows, list[pa.Array]]]:
             for start, rows in self._numbered_batches():
-                places = np.flatnonzero(self.kept[start : start + len(rows)])
-                added = [_score_column(self.scores[start + places]), pa.array(self.ranks[start + places])]
+                places = np.flatnonzero(self.ranking.kept[start : start + len(rows)])
+                added = [column.take(start + places) for column in columns.values()]
                 yield rows if len(places) == len(rows) else rows.take(places), added
 
-        return ExtendedTable(self.file.table, [_HELPFULNESS, _RANK], ranked)
+        return ExtendedTable(self.file.table, list(columns), ranked)
 
-    def first(self, count: int) -> list[dict[str, Any]]:
-        """The first kept reviews, product by product in display order, each with its `rank` and `helpfulness`."""
-        order = np.lexsort((self.ranks, product_numbers(self.reviews)))
-        wanted = order[self.kept[order]][:count].tolist()
+    def rows(self, wanted: np.ndarray) -> list[dict[str, Any]]:
+        """Some rows as reviews, in the order asked for, each with its `helpfulness`, `rank`, `flag` and `page`."""
         found: dict[int, dict[str, Any]] = {}
         for start, rows in self._numbered_batches():
-            if here := [row for row in wanted if start <= row < start + len(rows)]:
-                found.update(zip(here, self.file.convert(rows.take(np.array(here) - start)).to_pylist(), strict=True))
-        return [found[row] | {"rank": int(self.ranks[row]), "helpfulness": float(self.scores[row])} for row in wanted]
+            if len(here := wanted[(start <= wanted) & (wanted < start + len(rows))]):
+                found.update(zip(here.tolist(), self.file.convert(rows.take(here - start)).to_pylist(), strict=True))
+        columns = {field.name: column for field, column in self._added_columns().items()} | {"page": self.ranking.pages}
+        added = pa.table(columns).take(wanted).to_pylist()
+        return [found[row] | more for row, more in zip(wanted.tolist(), added, strict=True)]
+
+    def _added_columns(self) -> dict[pa.Field, pa.Array]:
+        ranking = self.ranking
+        columns = {
+            _SCORES[0]: _score_column(self.reviews.helpfulness),
+            _RANK: pa.array(ranking.ranks, mask=ranking.ranks == 0),
+            _FLAG: ranking.flags,
+        }
+        return columns | ({} if ranking.featured is None else {_FEATURED: pa.array(ranking.featured, pa.string())})
 
     def _numbered_batches(self) -> Iterator[tuple[int, Rows]]:
         start = 0
@@ -91,7 +106,11 @@ def _explanation_columns(explanations: list[Explanation]) -> list[pa.Array]:
             each["field"],
             to_json({key: round(chance, 3) for key, chance in each["fields"].items()}).decode(),
             *("; ".join(f"{word.text} ({word.weight:+.3f})" for word in words) for words in strongest(each)),
+            to_json([[text, round(weight, 3)] for text, weight in each["sentences"]]).decode(),
+            round(each["length"], 3),
+            each["flag"],
+            " | ".join(each["hints"]),
         )
         for each in explanations
     ]
-    return [pa.array([row[at] for row in rows], pa.string()) for at in range(len(_EXPLANATION))]
+    return [pa.array([row[at] for row in rows], field.type) for at, field in enumerate(_EXPLANATION)]

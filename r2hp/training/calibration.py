@@ -1,4 +1,4 @@
-"""Fits what a score means: as a probability, and as a prior that votes update."""
+"""Fits what a score means as a probability."""
 
 import math
 from collections.abc import Callable
@@ -8,35 +8,22 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from dataset_scripts.labels import Votes
-
-from ..ranking.votes import VotePrior
-
-_USUAL_STRENGTH = 6.0  # in votes
 _LEAST_CONCENTRATION = 1e-6  # lgamma(0) is infinite
 
 
-def fit_platt(logits: np.ndarray, outcomes: np.ndarray) -> tuple[float, float]:
+def fit_platt(logits: np.ndarray, outcomes: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, float]:
     """The slope and intercept that calibrate the logits. The slope is positive, so their order stays."""
     inputs, targets = torch.tensor(logits).double(), torch.tensor(outcomes).double()
     log_slope, intercept = _minimise(
         lambda fitted: binary_cross_entropy_with_logits(
-            inputs * fitted[0].exp() + fitted[1], targets, reduction="none"
+            inputs * fitted[0].exp() + fitted[1],
+            targets,
+            None if weights is None else torch.tensor(weights),
+            reduction="none",
         ),
         parameters=2,
     )
     return math.exp(log_slope), intercept
-
-
-def fit_vote_prior(logits: np.ndarray, votes: Votes) -> VotePrior:
-    inputs, up, down = (torch.tensor(array).double() for array in (logits, votes.up, votes.down))
-    log_slope, intercept, log_strength = _minimise(
-        lambda fitted: beta_binomial_loss(
-            inputs * fitted[0].exp() + fitted[1], _USUAL_STRENGTH * fitted[2].exp(), up, down
-        ),
-        parameters=3,
-    )
-    return VotePrior(math.exp(log_slope), intercept, _USUAL_STRENGTH * math.exp(log_strength))
 
 
 def beta_binomial_loss(share_logits: Tensor, strength: Tensor | float, up: Tensor, down: Tensor) -> Tensor:

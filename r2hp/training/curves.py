@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..evaluation.plots import literal
-from ..evaluation.titles import TITLES
+from ..evaluation.titles import titles_of
 
 _KEYS_SHOWN = 8
 
@@ -21,8 +21,10 @@ def draw_curves(history: list[dict[str, Any]], regression: bool, path: Path) -> 
     epochs = [record["epoch"] for record in history]
 
     panels[0].plot(epochs, [record["loss"] for record in history], marker="o")
-    for name in ("squared_correlation",) if regression else ("auroc", "within_product_auroc"):
-        panels[1].plot(epochs, [record["validation"][name] for record in history], marker="o", label=TITLES[name])
+    for name in ("squared_correlation",) if regression else ("agreement", "auroc", "within_product_auroc"):
+        if name not in (titles := titles_of(history[0]["validation"])):
+            continue
+        panels[1].plot(epochs, [record["validation"][name] for record in history], marker="o", label=titles[name])
     panels[1].axvline(next(r["epoch"] for r in history if r["best"]), color="grey", linestyle=":", label="Best epoch")
     panels[1].legend(fontsize="small")
     if has_selector:
@@ -30,13 +32,13 @@ def draw_curves(history: list[dict[str, Any]], regression: bool, path: Path) -> 
         panels[2].set_ylim(bottom=0)
         _draw_key_shares(panels[3], epochs, [record["key_shares"] for record in history])
 
-    titles = (
+    headings = (
         "Training loss",
         "Validation products",
         "Selector's entropy (nats)",
         "Share of reviews read against each key",
     )
-    for panel, title in zip(panels, titles, strict=False):
+    for panel, title in zip(panels, headings, strict=False):
         panel.set(title=title, xlabel="Epoch")
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         panel.spines[["top", "right"]].set_visible(False)

@@ -15,7 +15,6 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from dataset_scripts import InputError
 
 from ..common.console import track
-from ..inputs.batching import training_batches
 from .data.examples import Examples
 from .objectives.objective import Objective
 from .state.interrupts import Interrupts
@@ -87,14 +86,14 @@ class Trainer:
     def batches(self, epoch: int) -> list[np.ndarray]:
         """The same list in every process."""
         size = min(max(len(self.examples) // _FEWEST_STEPS, _SMALLEST_BATCH), self.recipe.batch_size)
-        return training_batches(self.examples.tokens.lengths, size, np.random.default_rng([self.seed, epoch]))
+        return self.examples.batches(size, np.random.default_rng([self.seed, epoch]))
 
     def backward(self, rows: np.ndarray) -> torch.Tensor:
         """Each process takes a share of the rows, weighted so that the mean over processes is the batch's loss."""
         process, processes = self.accelerator.process_index, self.accelerator.num_processes
         rng = np.random.default_rng([self.seed, self.progress.steps, process, _STEP_DRAWS])
         torch.manual_seed(rng.integers(2**63))
-        shard = rows[process::processes]
+        shard = np.array_split(rows, processes)[process]
         # A process without rows must still join the all-reduce of the gradients, so it runs one row at no weight.
         batch = self.examples.batch(shard if len(shard) else rows[:1], rng, self.accelerator.device)
         loss = self.objective.train()(batch) * (len(shard) * processes / len(rows))
@@ -152,7 +151,8 @@ class Trainer:
 
     def _validate(self, validation: Validation) -> None:
         progress, metrics = self.progress, validation.metrics(validation.scores(self.averaged))
-        if (merit := validation.merit(metrics)) > progress.best_merit or progress.epoch == 1:
+        merit = validation.merit(metrics)
+        if merit > progress.best_merit or progress.epoch == 1 or not self.recipe.stops_early:
             progress.best_epoch, progress.best_step, progress.best_merit = progress.epoch, progress.steps, merit
             self.best.load_state_dict(self.averaged.state_dict())
         record = {"epoch": progress.epoch, "loss": progress.epoch_loss / progress.epoch_steps, "validation": metrics}
@@ -172,8 +172,8 @@ class Trainer:
         }
         shown = ", ".join(
             f"{name.replace('_', ' ')} {record['validation'][name]:.3f}"
-            for name in ("auroc", "within_product_auroc", "squared_correlation")
-            if record["validation"][name] is not None
+            for name in ("agreement", "auroc", "within_product_auroc", "squared_correlation")
+            if record["validation"].get(name) is not None
         )
         logger.info(
             f"Epoch {record['epoch']}: loss {record['loss']:.3f}; validation {shown} ({record['seconds']:.0f} s)"

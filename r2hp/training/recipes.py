@@ -5,7 +5,8 @@ from typing import Any
 
 from dataset_scripts import InputError
 
-from ..common.choices import Ablation, Architecture, RecipeName
+from ..checkpoints.formats import GENERAL_MODEL_TYPE, architecture_of
+from ..common.choices import Ablation, Architecture, RecipeName, Task
 from .settings import TrainSettings
 
 
@@ -18,6 +19,7 @@ class Recipe:
     model: dict[str, Any] = field(default_factory=dict)  # fields of the architecture's config
     epochs: int = 10
     patience: int = 300  # steps without a better epoch
+    stops_early: bool = True  # otherwise the last epoch is kept
     batch_size: int = 64
     learning_rate: float = 1e-3
     embedding_learning_rate: float = 5e-4
@@ -28,6 +30,15 @@ class Recipe:
     averaged_epochs: float = 0.0  # how far back the moving average of the weights reaches
     models_votes: bool = False
     gaming_penalty: float = 0.0
+    fine_tunes: bool = False
+
+    @property
+    def is_general(self) -> bool:
+        return self.name == RecipeName.GENERAL
+
+    @property
+    def model_type(self) -> str:
+        return GENERAL_MODEL_TYPE if self.is_general else self.architecture
 
 
 BEST = Recipe(
@@ -47,7 +58,17 @@ BEST = Recipe(
     models_votes=True,
     gaming_penalty=0.3,
 )
-RECIPES = [BEST, Recipe(), Recipe(Architecture.MTNL), Recipe(Architecture.EGCNN)]  # the default of each comes first
+GENERAL = Recipe(
+    name=RecipeName.GENERAL,
+    epochs=6,
+    stops_early=False,  # validation sees only the votes, which are learnt long before the junk is
+    batch_size=256,
+    learning_rate=3e-3,
+    hidden_share=0.1,
+    averaged_epochs=1.0,
+)
+# The default of each architecture comes first.
+RECIPES = [BEST, Recipe(), GENERAL, Recipe(Architecture.MTNL), Recipe(Architecture.EGCNN)]
 _ABLATIONS: dict[str, dict[str, Any]] = {
     Ablation.NO_CHARACTERS: {"reads_characters": False},
     Ablation.NO_WORDS: {"reads_words": False},
@@ -63,7 +84,7 @@ def choose_recipe(settings: TrainSettings, initial: dict[str, Any] | None) -> Re
     """`initial` is the config of the checkpoint that `--init` names."""
     architecture, name = settings.architecture or Architecture.R2HP, settings.recipe
     if initial:
-        architecture, name = initial["model_type"], initial["recipe"]
+        architecture, name = architecture_of(initial), initial["recipe"]
         for option, trained_with in (("architecture", architecture), ("recipe", name)):
             if (asked := getattr(settings, option)) not in (None, trained_with):
                 raise InputError(
@@ -72,6 +93,8 @@ def choose_recipe(settings: TrainSettings, initial: dict[str, Any] | None) -> Re
     recipe = next((each for each in RECIPES if each.architecture == architecture and name in (None, each.name)), None)
     if recipe is None:
         raise InputError(f"--architecture {architecture} has only --recipe paper.")
+    if recipe.is_general and settings.task == Task.REGRESSION:
+        raise InputError("--task regression is for --recipe best or paper, without --init bundled.")
     if settings.selector and architecture != Architecture.R2HP:
         raise InputError(f"--selector is for --architecture r2hp; {architecture} reads no metadata.")
     if settings.ablation and architecture != Architecture.MTNL:
@@ -82,6 +105,7 @@ def choose_recipe(settings: TrainSettings, initial: dict[str, Any] | None) -> Re
     return replace(
         recipe,
         model=recipe.model | changes | ({"selector": str(settings.selector)} if settings.selector else {}),
+        fine_tunes=bool(initial),
         epochs=settings.epochs or recipe.epochs,
         batch_size=settings.batch_size or recipe.batch_size,
     )

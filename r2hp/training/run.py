@@ -15,14 +15,16 @@ from modeling_r2hp import HelpfulnessModel
 
 from ..checkpoints.checkpoint import Checkpoint
 from ..checkpoints.locating import CURVES, LOG, RESULTS
-from ..common.choices import RecipeName, Task
+from ..common.choices import Task
 from ..common.version import __version__
 from ..publishing import pushing
 from ..publishing.folder import add_hub_files
 from .accelerator import start_accelerator
 from .curves import draw_curves
 from .data.examples import Examples
+from .data.general_examples import GeneralExamples
 from .data.reading import read_training_data
+from .general_validation import GeneralValidation
 from .loop import Trainer
 from .objectives.choosing import objective_for
 from .settings import TrainSettings
@@ -48,15 +50,16 @@ def train(settings: TrainSettings) -> dict[str, Any]:
 
 def _train(settings: TrainSettings, accelerator: Accelerator) -> dict[str, Any]:
     start = StartingPoint.open(settings)
-    data = read_training_data(settings, prefer_share=start.recipe.name == RecipeName.PAPER)
+    data = read_training_data(settings, start.recipe)
     if settings.push_to_hub:
         pushing.check_corpora(start.corpora(data))
         pushing.open_repository(settings.push_to_hub, settings.public)
     set_seed(settings.seed)
     checkpoint = start.build(data)
     model = checkpoint.model.to(accelerator.device)
-    examples = Examples(data.train, checkpoint.words, start.recipe)
-    validation, test = Validation(data.validation, checkpoint, accelerator), HeldOut(data.test, checkpoint, accelerator)
+    examples = (GeneralExamples if start.recipe.is_general else Examples)(data.train, checkpoint.words, start.recipe)
+    kinds = (GeneralValidation, GeneralValidation) if start.recipe.is_general else (Validation, HeldOut)
+    validation, test = kinds[0](data.validation, checkpoint, accelerator), kinds[1](data.test, checkpoint, accelerator)
     trained_on = sorted(data.corpora)
     del data  # all that training needs of it is now in tokens and arrays
     pa.default_memory_pool().release_unused()
@@ -112,10 +115,9 @@ def _save(
 
 
 def _keep_the_better(tuned: Checkpoint, initial: HelpfulnessModel, validation: Validation) -> dict[str, Any]:
-    """Put the starting weights back unless tuning beat them. The interval is reported, and decides nothing."""
+    """Put the starting weights back unless tuning paid."""
     before, after = validation.scores(initial), validation.scores(tuned.model)
-    merits = [validation.merit(validation.metrics(scores)) for scores in (before, after)]
-    paid = merits[1] > merits[0]
+    paid = validation.is_better(after, than=before)
     if not paid:
         tuned.model.load_state_dict(initial.state_dict())
     gain = validation.gain(after, over=before)

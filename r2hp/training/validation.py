@@ -8,7 +8,6 @@ import torch
 from accelerate import Accelerator
 
 from dataset_scripts.labels import Votes
-from dataset_scripts.options import Label
 from modeling_r2hp import HelpfulnessModel
 
 from ..checkpoints.checkpoint import Checkpoint
@@ -22,7 +21,7 @@ from ..inputs.texts import Texts
 from ..ranking.groups import product_numbers
 from ..runtime.batches import in_row_order, run_batches
 from ..runtime.pytorch import run_model
-from .calibration import fit_platt, fit_vote_prior
+from .calibration import fit_platt
 from .data.spool import Part
 from .objectives.reinforce import entropy
 
@@ -31,6 +30,8 @@ _SELECTOR_SAMPLE = 2_000
 
 class HeldOut:
     """Labelled reviews of products that the model does not train on. Every process must make the same calls."""
+
+    outputs: tuple[str, ...] = ("logits",)  # of the model's; more than one gives a column for each
 
     def __init__(self, part: Part, checkpoint: Checkpoint, accelerator: Accelerator) -> None:
         self.tokens = checkpoint.words.spool(map(Texts.of, part.tables()))
@@ -43,8 +44,11 @@ class HeldOut:
         """Each batch is scored by one process, and the others add zeros to it."""
         accelerator = self._accelerator
         shard = scoring_batches(self.tokens.lengths)[accelerator.process_index :: accelerator.num_processes]
-        outputs = run_batches(lambda batch: run_model(model.eval(), batch)["logits"], self.tokens, shard)
-        logits = in_row_order(outputs, len(self.products))
+        batches = run_batches(partial(run_model, model.eval()), self.tokens, shard)
+        no_batch = np.zeros(0, int), np.zeros((0, len(self.outputs)), np.float32)  # a process may have none
+        columns = [(rows, np.stack([each[name] for name in self.outputs], 1)) for rows, each in batches]
+        logits = in_row_order([no_batch, *columns], len(self.products))
+        logits = logits[:, 0] if len(self.outputs) == 1 else logits
         return accelerator.reduce(torch.from_numpy(logits).to(accelerator.device), "sum").cpu().numpy()
 
     def scores(self, model: HelpfulnessModel) -> np.ndarray:
@@ -74,6 +78,9 @@ class Validation(HeldOut):
         names = ("squared_correlation",) if self._regression else ("auroc", "within_product_auroc")
         return float(np.mean([metrics[name] for name in names if metrics[name] is not None] or [-np.inf]))
 
+    def is_better(self, scores: np.ndarray, than: np.ndarray) -> bool:
+        return self.merit(self.metrics(scores)) > self.merit(self.metrics(than))
+
     def gain(self, scores: np.ndarray, over: np.ndarray) -> Estimate | None:
         """The gain in within-product AUROC. None with too few products to resample."""
         (new, sizes), (old, _) = (Aurocs(each, self.votes.helpful, self.products).each() for each in (scores, over))
@@ -88,12 +95,9 @@ class Validation(HeldOut):
         return {"selector_entropy": float(entropies.mean()), "key_shares": key_shares(keys)}
 
     def calibrate(self, model: HelpfulnessModel) -> np.ndarray:
-        """Fit the model's calibration and its prior for votes. Returns the calibrated scores."""
+        """Fit the model's calibration. Returns the calibrated scores."""
         model.calibration.copy_(torch.tensor([1.0, 0.0]))
         logits = self.logits(model)
         slope, intercept = fit_platt(logits, self.votes.share if self._regression else self.votes.helpful)
         model.calibration.copy_(torch.tensor([slope, intercept]))
-        calibrated = logits * slope + intercept
-        if self.votes.label in (Label.SHARE, Label.MAJORITY):
-            model.config.vote_prior = list(fit_vote_prior(calibrated, self.votes))
-        return sigmoid(calibrated)
+        return sigmoid(logits * slope + intercept)

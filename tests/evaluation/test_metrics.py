@@ -11,7 +11,8 @@ from dataset_scripts.schema import SCHEMA
 from r2hp.evaluation import bootstrap, statistics
 from r2hp.evaluation.metrics import TITLES, measure
 from r2hp.evaluation.orders import Orders, wilson_bound
-from r2hp.ranking.votes import VotePrior
+from r2hp.ranking.evidence import Evidence
+from r2hp.ranking.scored import ScoredReviews, small_columns
 
 
 def votes(up, down, label=Label.SHARE):
@@ -71,6 +72,7 @@ def orders_of(up, down, scores, per_product):
     rows = [
         {
             "product_id": str(at // per_product),
+            "title": "",
             "text": "x",
             "rating": 1 + 4 * (at % 4 > 0),
             "helpful_votes": u,
@@ -78,7 +80,8 @@ def orders_of(up, down, scores, per_product):
         }
         for at, (u, d) in enumerate(zip(up, down, strict=True))
     ]
-    return Orders.of(pa.Table.from_pylist(rows, SCHEMA), scores, Label.SHARE, VotePrior(1, 0, 6), per_product)
+    table, no_words = pa.Table.from_pylist(rows, SCHEMA), Evidence(np.zeros((len(rows), 32), np.uint8))
+    return Orders.of(table, ScoredReviews(small_columns(table), scores, scores, no_words), Label.SHARE, per_product)
 
 
 def test_orders_are_judged_on_votes_that_they_did_not_see():

@@ -13,11 +13,6 @@ REVIEW = {"title": "Solid kettle", "text": "It boils in three minutes.\nThe cour
 PRODUCT = {"Title": "Electric kettle", "brand": "Acme", "description": "A steel kettle with a wide lid."}
 
 
-@pytest.fixture(scope="module")
-def bundled():
-    return Scorer.from_pretrained()
-
-
 def test_an_explanation_has_the_score_the_field_and_each_words_worth(bundled):
     explanation = bundled.explain(REVIEW, PRODUCT)
     fields, weights = explanation["fields"], dict(explanation["words"])
@@ -63,3 +58,45 @@ def test_the_command_adds_the_same_explanation(r2hp, bundled, write):
     assert json.loads(row["field_probabilities"]) == pytest.approx(explanation["fields"], abs=1e-3)
     for column, words in zip(("raised_by", "lowered_by"), strongest(explanation), strict=True):
         assert row[column].startswith(f"{words[0].text} ({words[0].weight:+.3f})")
+
+
+def test_sentences_have_weights_and_length_has_its_part(bundled, probes):
+    explanation = bundled.explain(REVIEW, PRODUCT)
+    sentences = dict(explanation["sentences"])
+    assert list(sentences) == ["Solid kettle", "It boils in three minutes.", "The courier was rude."]
+    without = bundled.score([REVIEW | {"text": "It boils in three minutes."}], PRODUCT)[0]
+    assert sentences["The courier was rude."] == pytest.approx(explanation["helpfulness"] - without, abs=1e-5)
+    assert (bundled.explain("Boils fast.")["length"], bundled.explain(probes["critical"]["en"])["length"] > 0.05) == (
+        0,
+        True,
+    )
+
+
+def test_text_without_spaces_has_words_and_sentences(bundled, probes):
+    text = probes["informative"]["ja"]
+    explanation = bundled.explain(text)
+    assert (len(explanation["words"]) > 30, len(explanation["sentences"])) == (True, text.count("。"))
+    for parts in (explanation["words"], explanation["sentences"]):
+        assert "".join(part.text for part in parts).replace(" ", "") == text.replace(" ", "")
+
+
+def test_the_commonest_words_are_never_named(bundled, probes):
+    named = {word.text.lower() for text in probes["kettle"]["page"] for word in bundled.explain(text)["key_words"]}
+    assert (len(named) > 20, named & {"the", "and", "a", "it", "to", "is"}) == (True, set())
+
+
+def test_following_a_hint_raises_the_score(bundled, probes):
+    facts, padding = (
+        probes["critical"]["en"],
+        "Visit our shop for the best deals, and use code SAVE20 to claim your free gift today!",
+    )
+    explanation = bundled.explain(f"{facts} {padding}")
+    assert any(hint.startswith('Leave out "Visit our shop') for hint in explanation["hints"])
+    assert bundled.score([facts])[0] > explanation["helpfulness"]
+    assert bundled.explain("Nice kettle.")["hints"][0].startswith("Say how you use it")
+    assert not [hint for hint in bundled.explain(facts)["hints"] if "figure" in hint]
+
+
+def test_an_explanation_names_the_flag(bundled):
+    advert = "Earn $5,000 a week from home! Message our team on WhatsApp today and double your bitcoin, guaranteed."
+    assert [bundled.explain(text)["flag"] for text in (advert, "", REVIEW)] == ["advert", "blank", ""]

@@ -5,11 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset_scripts import read_reviews
-from dataset_scripts.labels import Votes
-from dataset_scripts.options import Label
 from r2hp.inputs.batching import scoring_batches, training_batches
 from r2hp.inputs.texts import Texts
-from r2hp.training.calibration import fit_platt, fit_vote_prior
+from r2hp.training.calibration import fit_platt
 from r2hp.training.made_up.gaming import Gamer
 from r2hp.training.made_up.reviews import made_up_reviews
 from r2hp.training.objectives.offsets import ProductOffsets
@@ -29,8 +27,6 @@ def test_calibration_recovers_what_made_the_votes():
     logits = rng.normal(size=30_000)
     mean = 1 / (1 + np.exp(-(0.5 * logits + 1)))
     assert fit_platt(logits, rng.random(len(mean)) < mean) == pytest.approx((0.5, 1), abs=0.04)
-    up = rng.binomial(10, rng.beta(3 * mean, 3 * (1 - mean)))
-    assert fit_vote_prior(logits, Votes(Label.SHARE, up, 10 - up)) == pytest.approx((0.5, 1, 3), rel=0.05)
 
 
 def test_calibration_never_reverses_the_order():

@@ -13,7 +13,7 @@ from transformers import AutoTokenizer, BertConfig, BertModel, BertTokenizer
 from r2hp import InputError, Scorer, TrainSettings, train
 from r2hp.training import run
 from r2hp.training.made_up.reviews import made_up_reviews
-from r2hp.training.startup.embeddings import copy_vectors, open_source
+from r2hp.training.startup.embeddings import copy_vectors, open_source, piece_vectors
 
 FEW = made_up_reviews(12, 12)
 LEARNT = 0.8  # test AUROC on the made-up reviews, where an untrained model gets about 0.5 and a trained one over 0.9
@@ -127,7 +127,7 @@ def test_vectors_from_a_file_keep_their_geometry(write, header):
     source = open_source(str(write(f"{header}Lid 1 0 0\nzip 0.9 0.1 0\nawful -1 0 2\nlid 9 9 9\n", "vectors.txt")))
     weight = torch.randn(14, 8)
     before = weight.clone()
-    copy_vectors(source, [*"0123456789", "▁lid", "▁zip", "▁Awful", "▁unknown"], weight)
+    copy_vectors(piece_vectors(source, [*"0123456789", "▁lid", "▁zip", "▁Awful", "▁unknown"]), weight)
     lid, zip_, awful = weight[10:13, :3]
     assert (lid - awful).norm() / (lid - zip_).norm() == pytest.approx((8 / 0.02) ** 0.5, rel=1e-3)
     assert torch.equal(weight[[*range(10), 13]], before[[*range(10), 13]])

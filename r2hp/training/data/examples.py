@@ -10,10 +10,11 @@ from torch import Tensor
 from dataset_scripts.labels import Votes
 from modeling_r2hp.token_ids import PAD
 
+from ...inputs.batching import training_batches
 from ...inputs.rendering import render_review
 from ...inputs.texts import Texts
-from ...inputs.tokens import Ragged, WordTokenizer
-from ...ranking.groups import product_numbers
+from ...inputs.tokens import Batch, Ragged, WordTokenizer
+from ...ranking.groups import product_numbers, text_numbers
 from ...runtime.pytorch import as_tensors
 from ..made_up.gaming import Gamer
 from ..recipes import Recipe
@@ -45,7 +46,7 @@ class Examples:
         columns = part.small_columns
         votes, ratings = Votes.of(columns, part.label), np.nan_to_num(columns["rating"].to_numpy())
         self.products = product_numbers(columns)
-        self.categories = columns["category"].fill_null("").combine_chunks().dictionary_encode().indices.to_numpy()
+        self.categories = text_numbers(columns["category"])
         self.targets = [votes.helpful.astype(np.float32), votes.up, votes.down, self.products, ratings]
 
         tokens = words.spool(map(Texts.of, part.tables()))
@@ -61,7 +62,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.products)
 
-    def batch(self, rows: np.ndarray, rng: np.random.Generator, device: torch.device) -> TrainingBatch:
+    def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+        """One epoch's."""
+        return training_batches(self.tokens.lengths, size, rng)
+
+    def inputs(self, rows: np.ndarray, rng: np.random.Generator) -> Batch:
         """Rating, title and metadata are optional when scoring, so each is hidden some of the time."""
         draws = rng.random((len(_HIDDEN_MULTIPLES), len(rows)))
         no_rating, no_title, no_product = draws < _HIDDEN_MULTIPLES * self.recipe.hidden_share
@@ -69,8 +74,10 @@ class Examples:
         place = np.arange(batch.review_ids.shape[1]) - self._text_start[rows, None]
         in_title = (place >= 0) & (place < self._title_lengths[rows, None])
         batch.review_ids[(no_rating[:, None] & (place < 0)) | (no_title[:, None] & in_title)] = PAD
+        return batch
 
-        gamed = None
+    def batch(self, rows: np.ndarray, rng: np.random.Generator, device: torch.device) -> TrainingBatch:
+        batch, gamed = self.inputs(rows, rng), None
         if self._gamer and rng.random() < _GAMED_SHARE_OF_BATCHES:
             gamed = as_tensors(self._gamer.alter(batch, _GAMED_REVIEWS, rng), device)
         targets = Targets(*as_tensors((column[rows, None] for column in self.targets), device))

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dataset_scripts.options import Label
 from dataset_scripts.schema import SCHEMA
 
-_SMALL_COLUMNS = ["product_id", "category", "rating", "helpful_votes", "unhelpful_votes", "other_votes", "split"]
+_SMALL_COLUMNS = [name for name in SCHEMA.names if name not in ("review_id", "title", "text", "metadata")]
 
 
 class Spool:

@@ -5,10 +5,10 @@ from tokenizers import Tokenizer
 
 from modeling_r2hp.token_ids import FIRST_PIECE, KEY_END, LINE_END, PAD, START
 
-from ...inputs.tokens import Batch, Ragged, TokenisedReviews, WordTokenizer
-from .filler import filler_texts
+from ...inputs.tokens import Batch, Ragged, TokenisedReviews, WordTokenizer, stacked
+from .junk import Junk
 
-_FILLERS = 1_000
+_PADDINGS = ["filler", "filler", "filler", "off_subject", "off_subject", "gibberish"]
 _TOKENS_SEARCHED = 5_000_000
 _COMMON_SHARE = 1 / 25  # of the vocabulary, which lists the commonest pieces first
 # A uniform draw picks the first trick whose bound is above it, and filler above them all.
@@ -20,7 +20,7 @@ _APPENDED_SHARE = 0.8  # the rest of the additions go before the review
 
 class Gamer:
     def __init__(self, words: WordTokenizer, tokens: TokenisedReviews) -> None:
-        self._fillers = words(filler_texts(_FILLERS, np.random.default_rng(0)))
+        self._junk = Junk(words)
         self._platitudes = _platitudes(tokens.reviews.ids[:_TOKENS_SEARCHED], words.backend)
         self._max_tokens = words.max_tokens
 
@@ -40,13 +40,10 @@ class Gamer:
                 sentences = rng.integers(1, _MOST_PLATITUDES + 1)
                 extra = self._platitudes.flat(rng.integers(len(self._platitudes.lengths), size=sentences)).ids
             else:
-                extra = self._fillers.flat(rng.integers(_FILLERS, size=1)).ids
+                extra = self._junk.write(rng.choice(_PADDINGS), rng, like=words)
             parts = (words, extra) if rng.random() < _APPENDED_SHARE else (extra, words)
             altered.append(np.concatenate([ids[is_rating], *parts])[: self._max_tokens])
-        review_ids = np.zeros((len(altered), max(1, *map(len, altered))), np.int64)
-        for row, ids in zip(review_ids, altered, strict=True):
-            row[: len(ids)] = ids
-        return batch._replace(review_ids=review_ids, product_index=batch.product_index[:count])
+        return batch._replace(review_ids=stacked(altered), product_index=batch.product_index[:count])
 
 
 def _platitudes(ids: np.ndarray, tokenizer: Tokenizer) -> Ragged:

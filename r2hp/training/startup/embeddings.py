@@ -14,6 +14,7 @@ from dataset_scripts.errors import InputError, first_line
 from modeling_r2hp.token_ids import FIRST_PIECE, WORD_START
 
 _FILE_SUFFIXES = {".txt", ".vec", ".gz", ".bin"}
+_BATCH_WORDS = 512
 logger = logging.getLogger(__name__)
 
 
@@ -41,8 +42,8 @@ def open_source(name: str) -> Source:
         ) from error
 
 
-def copy_vectors(source: Source, pieces: list[str], weight: torch.Tensor) -> None:
-    """Overwrite the rows of `weight` that `source` knows, keeping the scale of the others."""
+def piece_vectors(source: Source, pieces: list[str]) -> torch.Tensor:
+    """A row for each piece, of zeros where the source has no vector."""
     words = [piece.removeprefix(WORD_START).lower() for piece in pieces]
     vectors = source.vectors(sorted(set(words[FIRST_PIECE:]) - {""}))
     rows = [row for row in range(FIRST_PIECE, len(words)) if words[row] in vectors]
@@ -50,7 +51,13 @@ def copy_vectors(source: Source, pieces: list[str], weight: torch.Tensor) -> Non
         raise InputError("The embeddings know almost none of these reviews' words. Pass --embeddings none.")
     logger.info(f"Pretrained vectors cover {len(rows):,} of {len(pieces):,} pieces.")
     known = torch.tensor(np.stack([vectors[words[row]] for row in rows]), dtype=torch.float32)
-    known -= known.mean(0)
+    return torch.zeros(len(pieces), known.size(1)).index_copy(0, torch.tensor(rows), known)
+
+
+def copy_vectors(vectors: torch.Tensor, weight: torch.Tensor) -> None:
+    """Overwrite the rows of `weight` that have a vector with its principal components, keeping the weights' scale."""
+    rows = vectors.any(1)
+    known = vectors[rows] - vectors[rows].mean(0)
     components = known @ torch.linalg.svd(known, full_matrices=False).Vh[: weight.shape[1]].T
     with torch.no_grad():
         weight[rows, : components.shape[1]] = components * (weight.std() / components.std())
@@ -61,18 +68,24 @@ class HubEncoder:
     model: PreTrainedModel
     tokenizer: PreTrainedTokenizerBase
 
-    @torch.inference_mode()
     def vectors(self, words: list[str]) -> dict[str, np.ndarray]:
         """The encoder's mean output for each word on its own."""
-        words = sorted(words, key=lambda word: len(self.tokenizer.tokenize(word)))
-        vectors: dict[str, np.ndarray] = {}
-        for start in range(0, len(words), 512):
-            batch = words[start : start + 512]
-            inputs = self.tokenizer(batch, padding=True, return_tensors="pt")
+        encoded = sorted(zip(self.tokenizer(words)["input_ids"], words, strict=True), key=lambda pair: len(pair[0]))
+        return dict(zip((word for _, word in encoded), self._encode([ids for ids, _ in encoded]).numpy(), strict=True))
+
+    def own_piece_vectors(self, piece_ids: list[int]) -> torch.Tensor:
+        """The same for pieces of the encoder's own vocabulary."""
+        opening, closing = self.tokenizer("")["input_ids"][:-1], self.tokenizer("")["input_ids"][-1:]
+        return self._encode([[*opening, piece_id, *closing] for piece_id in piece_ids])
+
+    @torch.no_grad()
+    def _encode(self, rows: list[list[int]]) -> torch.Tensor:
+        means = []
+        for start in range(0, len(rows), _BATCH_WORDS):
+            inputs = self.tokenizer.pad({"input_ids": rows[start : start + _BATCH_WORDS]}, return_tensors="pt")
             mask = inputs["attention_mask"][..., None]
-            means = (self.model(**inputs).last_hidden_state * mask).sum(1) / mask.sum(1)
-            vectors.update(zip(batch, means.float().numpy(), strict=True))
-        return vectors
+            means.append((self.model(**inputs).last_hidden_state * mask).sum(1).float() / mask.sum(1))
+        return torch.cat(means)
 
 
 @dataclass
