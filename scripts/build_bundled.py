@@ -11,7 +11,7 @@ import typer
 
 from dataset_scripts import read_reviews
 from r2hp import TrainSettings, train
-from r2hp.checkpoints.locating import BUNDLED_FOLDER, CHECKPOINT_FILES, CURVES, RESULTS
+from r2hp.checkpoints.locating import BUNDLED_FOLDER, CHECKPOINT_FILES, CURVES, LEARNT, RESULTS
 
 from . import refresh_bundled
 
@@ -44,7 +44,7 @@ def read_sites(folder: Path) -> pa.Table:
 
 
 def install(run: Path) -> None:
-    for name in (*CHECKPOINT_FILES, RESULTS, CURVES):
+    for name in (*CHECKPOINT_FILES, RESULTS, CURVES, LEARNT):
         shutil.copyfile(run / name, BUNDLED_FOLDER / name)
     refresh_bundled.main()
 

@@ -1,7 +1,7 @@
 """A PyTorch model with its tokenizer, on disk and back."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -17,6 +17,7 @@ from modeling_r2hp import MODELS, HelpfulnessModel
 
 from ..inputs.tokens import WordTokenizer
 from .formats import FORMAT_VERSION
+from .learnt import LearntProducts
 from .locating import CONFIG, WEIGHTS, damaged, locate, read_config
 
 
@@ -24,6 +25,7 @@ from .locating import CONFIG, WEIGHTS, damaged, locate, read_config
 class Checkpoint:
     model: HelpfulnessModel
     tokenizer: PreTrainedTokenizerFast
+    learnt: LearntProducts = field(default_factory=LearntProducts)
 
     @classmethod
     def load(cls, name: str | PathLike[str]) -> "Checkpoint":
@@ -42,13 +44,14 @@ class Checkpoint:
         model, loading = loaded
         if loading["missing_keys"]:
             raise damaged(folder, f"it has no {min(loading['missing_keys'])}.")
-        return cls(model, tokenizer)
+        return cls(model, tokenizer, LearntProducts.load(folder))
 
     def save(self, folder: Path) -> None:
         self.model.config.format_version = FORMAT_VERSION
         try:
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
+            self.learnt.save(folder)
             shutil.copymode(folder / CONFIG, folder / WEIGHTS)  # safetensors ignores the umask
         except Exception as error:  # for a full disk, `tokenizers` raises nothing narrower
             raise InputError(f"{folder}: the model could not be written: {first_line(error)}") from error

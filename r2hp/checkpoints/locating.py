@@ -16,6 +16,7 @@ BUNDLED = "bundled"
 BUNDLED_FOLDER = Path(__file__).parents[1] / BUNDLED
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
 CHECKPOINT_FILES = [CONFIG, WEIGHTS, TOKENIZER, "tokenizer_config.json"]
+LEARNT = "learnt_products.pq"  # format 1 has none. The Hub takes a name in .parquet for a data set.
 RESULTS, LOG, CURVES, CARD = "results.json", "training_log.jsonl", "training_curves.png", "README.md"
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?")
 
@@ -27,8 +28,8 @@ def locate(name: str | PathLike[str]) -> Path:
         from huggingface_hub import snapshot_download
 
         with hub_errors(f"{name}: no such folder, and the Hub did not supply it"):
-            # Never its code.
-            folder = Path(snapshot_download(hub_id[1], revision=hub_id[2], allow_patterns=CHECKPOINT_FILES))
+            wanted = [*CHECKPOINT_FILES, LEARNT]  # never its code
+            folder = Path(snapshot_download(hub_id[1], revision=hub_id[2], allow_patterns=wanted))
     if not folder.is_dir():
         raise InputError(f"{name}: no such folder. A checkpoint is the folder that `r2hp train --output` wrote.")
     if missing := [file for file in CHECKPOINT_FILES if not (folder / file).is_file()]:

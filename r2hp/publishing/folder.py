@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dataset_scripts import markup
 
-from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS
+from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, LEARNT, RESULTS
 from ..common.sources import model_source
 from ..inputs import rendering
 from .card import render_card
@@ -13,7 +13,7 @@ from .card import render_card
 REQUIREMENTS = "requirements.txt"
 _HANDLER_CODE = [Path(__file__).with_name("handler.py"), Path(rendering.__file__), Path(markup.__file__)]
 CODE = [*model_source(), *_HANDLER_CODE]
-PUBLISHED = [*CHECKPOINT_FILES, RESULTS, CURVES, CARD, REQUIREMENTS, *(path.name for path in CODE)]
+PUBLISHED = [*CHECKPOINT_FILES, LEARNT, RESULTS, CURVES, CARD, REQUIREMENTS, *(path.name for path in CODE)]
 
 
 def add_hub_files(folder: Path) -> None:

@@ -15,6 +15,7 @@ from dataset_scripts.atomic import ScratchFolder
 from dataset_scripts.corpora.yelp import YELP
 
 from ..checkpoints.hub import hub_errors
+from ..checkpoints.learnt import LearntProducts
 from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS, locate
 from ..common.choices import MADE_UP
 from ..scoring.scorer import Scorer
@@ -77,6 +78,7 @@ def _model_files(folder: Path) -> dict[str, bytes]:
     with ScratchFolder() as scratch:
         for name in (*CHECKPOINT_FILES, RESULTS, CURVES):
             shutil.copyfile(folder / name, Path(scratch, name))
+        LearntProducts.load(folder).save(Path(scratch))
         add_hub_files(Path(scratch))
         return _model_files(Path(scratch))
 

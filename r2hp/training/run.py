@@ -56,6 +56,7 @@ def _train(settings: TrainSettings, accelerator: Accelerator) -> dict[str, Any]:
         pushing.open_repository(settings.push_to_hub, settings.public)
     set_seed(settings.seed)
     checkpoint = start.build(data)
+    checkpoint.learnt = data.added_to(checkpoint.learnt)
     model = checkpoint.model.to(accelerator.device)
     examples = (GeneralExamples if start.recipe.is_general else Examples)(data.train, checkpoint.words, start.recipe)
     kinds = (GeneralValidation, GeneralValidation) if start.recipe.is_general else (Validation, HeldOut)

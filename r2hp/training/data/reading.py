@@ -15,8 +15,10 @@ from dataset_scripts.options import Label
 from dataset_scripts.preparing import stream_reviews
 from dataset_scripts.splitting import split_rows
 
+from ...checkpoints.learnt import LearntProducts
 from ...common.choices import RecipeName, Task
 from ...evaluation.agreement import Pairs
+from ...ranking.groups import product_numbers
 from ..made_up.reviews import made_up_reviews
 from ..recipes import BEST, Recipe
 from ..settings import TrainSettings
@@ -38,6 +40,11 @@ class TrainingData:
         columns = self.train.spool.small_columns
         theirs = pc.is_in(columns["product_id"], self.train.small_columns["product_id"].unique()).to_numpy()
         return replace(self.train, rows=theirs & pc.equal(columns["split"], "train").to_numpy()).sample(most).table()
+
+    def added_to(self, learnt: LearntProducts) -> LearntProducts:
+        """The validation products count too, since they choose and calibrate the weights."""
+        seen = replace(self.train, rows=self.train.rows | self.validation.rows)
+        return learnt.adding((table["text"] for table in seen.tables(["text"])), product_numbers(seen.small_columns))
 
 
 def read_training_data(settings: TrainSettings, recipe: Recipe = BEST) -> TrainingData:
