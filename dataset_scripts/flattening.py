@@ -139,6 +139,7 @@ def is_descriptive(name: str) -> bool:
         {*outer, *words(key)[-1:]} & _UNDESCRIPTIVE_WORDS
         or "".join(outer).startswith(_UNDESCRIPTIVE_STARTS)
         or "".join(outer) in _UNDESCRIPTIVE_NAMES
+        or key in ("@context", "@type")
         or {squashed(name), squashed(key)} & _IDS
     )
 

@@ -27,6 +27,13 @@ class Columns:
     def free(self) -> list[Column]:
         return [column for name, column in self.all.items() if name not in self.taken]
 
+    def read_as_beside(self, text: Column) -> None:
+        """The object that holds the text is the review, whatever it is called."""
+        if prefix := text.name.rpartition(".")[0]:
+            for name, column in self.all.items():
+                if name.startswith(f"{prefix}.") and column is not text:
+                    column.reading = read_name(name[len(prefix) + 1 :])
+
     def named(self, role: str) -> list[Column]:
         """The columns that the user chose for a role."""
         wanted = self.chosen.get(role, ())
@@ -38,9 +45,9 @@ class Columns:
             raise self.error(f"there is {'more than one' if matches else 'no'} column {name!r}", role)
         return self.all[matches[0]]
 
-    def proposed(self, naming: Naming, leading: str = "") -> Iterator[list[Column]]:
+    def proposed(self, naming: Naming) -> Iterator[list[Column]]:
         """The free columns whose names fit, best first, with equals together."""
-        judged = ((naming.fit(column.reading.without_leading(leading)), column) for column in self.free)
+        judged = ((naming.fit(column.reading), column) for column in self.free)
         fits = sorted(((fit, each) for fit, each in judged if fit and not each.holds_objects), key=lambda pair: pair[0])
         for _, equals in groupby(fits[:_JUDGED_BY_CELLS], lambda pair: pair[0]):
             yield [column for _, column in equals]

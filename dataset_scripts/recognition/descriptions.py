@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from ..flattening import PRODUCT_PREFIXES, field_key, is_descriptive, squashed
 from ..options import METADATA_ROLE
 from .columns import Columns
-from .namings import PRODUCT_FACT
+from .namings import PRODUCT_FACT, REVIEWER
 from .sample import Column
 
-WHOLE_PRODUCT = {"metadata", "product", "products", "productmetadata", "productinfo", "itemreviewed", "business"}
+WHOLE_PRODUCT = set(
+    "metadata product products productmetadata productinfo productdetails productdata itemreviewed business".split()
+)
 # These describe the product although they have no prefix.
 PRODUCT_FIELDS = set(
     "brand brandname manufacturer vendor store category categories maincategory maincat primarycategory "
@@ -17,7 +19,6 @@ PRODUCT_FIELDS = set(
 )
 _YELP_FIELDS = set("name address fulladdress city state postalcode neighborhood neighborhoods".split())
 _ASPECTS = {"price", "ingredients", "features", "material", "description"}
-_REVIEWER_NAMES = {"author", "authorname", "reviewer", "reviewername", "username", "profilename", "customername"}
 _ABOUT_PRODUCT = ("product_id", "category")
 
 
@@ -32,11 +33,7 @@ def find_descriptions(
     bare = PRODUCT_FIELDS | WHOLE_PRODUCT | (_YELP_FIELDS if from_yelp else set())
     if "title" not in columns.chosen or roles.get("title"):
         bare |= {"title"}  # where it is not the review's
-    if any(
-        squashed(name).removeprefix("reviews").removeprefix("review") in _REVIEWER_NAMES
-        or squashed(name) in _REVIEWER_NAMES
-        for name in columns.all
-    ):
+    if any(map(_names_the_reviewer, columns.all.values())) and not _name_is_each_reviews(columns, roles):
         bare |= {"name"}  # otherwise it may be the reviewer's
     of_review = [each.name for role, chosen in roles.items() if role not in _ABOUT_PRODUCT for each in chosen]
     # A nested column is read whole, as its keys may differ from row to row; so none of it may be the review's.
@@ -51,11 +48,22 @@ def find_descriptions(
     }
 
 
+def _names_the_reviewer(column: Column) -> bool:
+    return bool(REVIEWER.fit(column.reading)) and not column.numbers
+
+
+def _name_is_each_reviews(columns: Columns, roles: Mapping[str, Sequence[Column]]) -> bool:
+    name, product = columns.all.get("name"), next(iter(roles.get("product_id", ())), None)
+    return name is not None and len(name.counts) == name.filled > 2 and (not product or name.varies_within(product))
+
+
 def _is_prefixed(name: str) -> bool:
     return squashed(name).startswith(PRODUCT_PREFIXES)
 
 
 def _is_aspect_rating(column: Column) -> bool:
     """Some sites let a reviewer give stars for "price" or "ingredients", which is no fact about the product."""
+    if column.reading.says("aspect") and column.numbers:
+        return True
     is_aspect = squashed(column.name) in _ASPECTS or column.reading.meanings == {"fact"}
     return is_aspect and len(column.numbers) == len(column.counts) > 0 and column.numbers <= {1, 2, 3, 4, 5}

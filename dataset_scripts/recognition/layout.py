@@ -25,10 +25,10 @@ from .date import find_date
 from .descriptions import find_descriptions
 from .moderation import find_moderation
 from .namings import PLAIN, TEXT, TEXT_PART
-from .product import find_product, guess_product, is_parent
+from .product import find_product, guess_product, is_empty, is_parent
 from .rating import find_rating, guess_rating
 from .sample import Column, nested_names, sample_of
-from .text import find_text, find_title
+from .text import are_swapped, columns_of_replies, find_text, find_title
 from .totals import totals_rows
 
 ROLES = ("text", *TABLE_ROLES, WITHHELD, METADATA_ROLE, PRODUCT_KEY_ROLE)
@@ -120,8 +120,13 @@ class _Finder:
     def find_the_rest(self) -> None:
         """First by name, and only then by what the remaining columns hold."""
         columns, text = self.columns, self.roles["text"][0]
+        columns.read_as_beside(text)
         self._find("product_id", find_product)
+        columns.taken |= {column.name for column in columns_of_replies(columns, text)}
         self._find("title", find_title, text, self._first("product_id"))
+        title = self._first("title")
+        if title and self._may_guess and not columns.chosen.keys() & {"text", "title"} and are_swapped(text, title):
+            self.roles["text"][0], self.roles["title"] = title, [text]
         self._find("rating", find_rating, self._first("product_id"))
         for role in votes.NAMINGS:
             self._find(role, votes.find_votes, role, self._first("product_id"), self._first("helpful_votes"))
@@ -132,13 +137,14 @@ class _Finder:
             self._guess(names_say_nothing=not (TEXT.fit(text.reading) or TEXT_PART.fit(text.reading)))
         if all(self.roles.get(role) for role in votes.NAMINGS):
             del self.roles["total_votes"]
-        if self.wants("product_id") and "product_id" not in self.roles:
+        is_settled = "product_id" in columns.chosen or self._is_review_table or not columns.rows
+        if self.wants("product_id") and not is_settled and all(map(is_empty, self.roles.get("product_id", ()))):
             message = "no column names the product, so all of its reviews are ranked or split as one product."
             level = logging.INFO if columns.source.startswith(IN_MEMORY) else logging.WARNING
             notify(columns.source, message, columns.remedy("product_id"), level)
 
     def _guess(self, names_say_nothing: bool) -> None:
-        self._find("product_id", guess_product, names_say_nothing)
+        self._find("product_id", guess_product, self.roles["text"][0], names_say_nothing)
         self._find("rating", guess_rating, self._first("product_id"), names_say_nothing)
         self._find("helpful_votes", votes.guess_helpful, self._first("product_id"))
         if (helpful := self._first("helpful_votes")) and "total_votes" not in self.roles:

@@ -19,6 +19,7 @@ _SCRIPT_RUN = re.compile(rf"[{_UNSPACED}]+|\d+|[^\d{_UNSPACED}]+")
 _ENDINGS = "s es e n en er i u y a t et en ler lar leri ları а ы и у е я ов ых".split()
 _JOINS = ("", "s", "n", "en", "e")  # as in Bewertung-s-text
 _SHORT_PARTS = {"id", "up", "no", "at", "nr", "is", "of", "on"}
+_OWN_VALUE = re.compile(r"\.(?:label|value|#text|\$t|_)$")  # how XML that became JSON holds an element's text
 _LONGEST_NAME = 120
 
 
@@ -42,8 +43,16 @@ class Naming:
 
     tiers: tuple[str, ...]
     beside: str = "review"
+    prefixes: str = ""  # meanings that are allowed only in the first word, and rank after every tier
 
     def fit(self, name: "Name") -> Fit | None:
+        if fit := self._fit(name):
+            return fit
+        if len(name.words) > 1 and not name.depth and _may_mean(name.words[0], *self.prefixes.split()):
+            fit = self._fit(Name(name.words[1:]))
+        return fit and fit._replace(tier=fit.tier + len(self.tiers))
+
+    def _fit(self, name: "Name") -> Fit | None:
         for tier, needed, is_open in self._patterns:
             if needed <= name.meanings and (is_open or not name.is_loose):
                 allowed = needed | self._beside
@@ -87,15 +96,10 @@ class Name:
     def says(self, meanings: str) -> bool:
         return not self.meanings.isdisjoint(meanings.split())
 
-    def without_leading(self, meaning: str) -> "Name":
-        """`reviews.productId` is about the product, as `product_review_id` is not."""
-        leads = len(self.words) > 1 and frozenset({meaning}) in self.words[0]
-        return Name(self.words[1:], self.depth) if leads else self
-
 
 @lru_cache(maxsize=1 << 15)
 def read_name(name: str) -> Name:
-    levels = [list(_words(level)) for level in re.split(r"\.(?=\w)", name[:_LONGEST_NAME])]
+    levels = [list(_words(level)) for level in re.split(r"\.(?=\w)", _OWN_VALUE.sub("", name[:_LONGEST_NAME]))]
     depth = sum(not all(_may_mean(word, "review", "filler") for word in level) for level in levels[:-1])
     return Name(tuple(word for level in levels for word in _without_subject(level)), depth)
 
@@ -142,7 +146,7 @@ def _compound(word: str, is_part: bool = False) -> tuple[Word, ...]:
 
 
 def _can_be_part(word: str) -> bool:
-    return word in _SHORT_PARTS or (len(word) > 2 and _SENSES[word] != {_FILLER})
+    return word in _SHORT_PARTS or len(word) > (3 if _SENSES[word] == {_FILLER} else 2)
 
 
 def _without_accents(text: str) -> str:
@@ -154,7 +158,9 @@ def _senses() -> dict[str, Word]:
     senses = defaultdict(set)
     for meaning, listed in WORDS.items():
         for word in _without_accents(listed).split():
-            senses[word].add(frozenset(meaning.split("+")))
+            # Russian and Ukrainian change a word's last vowel, and Arabic joins its article to the word.
+            for form in {word, re.sub(r"(?<=[а-я]{4})[аыи]$", "", word), re.sub(r"^(?=[\u0620-\u064a])", "ال", word)}:
+                senses[form].add(frozenset(meaning.split("+")))
     return {word: frozenset(each) for word, each in senses.items()}
 
 

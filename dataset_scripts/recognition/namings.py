@@ -10,11 +10,15 @@ TEXT = Naming(
     ),
     beside="review text comment feedback user",
 )
+# What a name may say, and still leave the cells to decide
+ANY_TEXT = Naming(TEXT.tiers, "user overall shown published created main other total positive negative rating score")
+REVIEW_LIST = Naming(("review*",), "positive negative comment feedback user product thing text shown helpful total")
 TEXT_PART = Naming(
     ("pros* cons* positive negative like like+not",), beside="review text comment feedback score scale product"
 )
-TITLE = Naming(("review+title* comment+title", "title"), beside="review text comment")
+TITLE = Naming(("review+title* comment+title", "title"), beside="review text comment", prefixes="customer")
 RATING = Naming(("rating overall rating+overall rating*", "score"), beside="review user overall score comment")
+ANY_RATING = Naming(RATING.tiers, "review user comment product thing count")
 # A count of stars may be the rating, and so may the stars that one reviewer gave "the product".
 DOUBTFUL_RATING = Naming(
     ("rating+count rating+denominator* product+rating thing+rating product+score",), "review score"
@@ -30,9 +34,11 @@ HELPFUL = Naming(
         "like* thumb",
         "helpful+total up+vote+total positive+feedback+total like+total up+thumb+total",
         "helpfulness helpful+score",
+        "vote+sum",
         "vote",
     ),
     beside=f"{_COUNTED} yes",
+    prefixes="customer",
 )
 UNHELPFUL = Naming(
     (
@@ -41,9 +47,12 @@ UNHELPFUL = Naming(
         "like+not*",
     ),
     beside=f"{_COUNTED} total",
+    prefixes="customer",
 )
 TOTAL = Naming(
-    ("total+vote denominator helpful+total helpfulness+total total+feedback", "vote"), f"{_COUNTED} helpfulness helpful"
+    ("total+vote denominator helpful+total helpfulness+total total+feedback", "vote total"),
+    f"{_COUNTED} helpfulness helpful",
+    "customer",
 )
 
 _OF_PRODUCT = "product thing id sku"
@@ -51,7 +60,7 @@ PRODUCT_ID = Naming(
     (
         "parent+product parent+sku parent+id",
         "product+id product+key",
-        "thing+id",
+        "thing+id page+id",
         "sku",
         "product+id* thing+id* sku*",
         "handle",
@@ -60,16 +69,17 @@ PRODUCT_ID = Naming(
         "product+url thing+url",
         "product+name* product+title* variant+id variant+sku",
         "key",
-        "seller+id seller+name",
     ),
-    beside=_OF_PRODUCT,
+    beside=f"{_OF_PRODUCT} seller",
+    prefixes="review comment",  # `reviews.productId` is the product's, as `product_review_id` is not
 )
-VAGUE_PRODUCT_ID = Naming(("id name title url seller",), beside=f"{_OF_PRODUCT} handle key")
+VAGUE_PRODUCT_ID = Naming(("id name title url",), f"{_OF_PRODUCT} handle key seller page parent variant review")
 PRODUCT_KEY = Naming((*PRODUCT_ID.tiers[:6], "key", "id", *PRODUCT_ID.tiers[6:8], "name title"), beside=_OF_PRODUCT)
 PRODUCT_FACT = Naming(
     ("fact product+description product+name product+title thing+name thing+title thing+description thing+category",),
     beside="product thing name",
 )
+REVIEWER = Naming(("user",), beside="review name")
 DATE = Naming(
     (
         "review+date review+time comment+date comment+time",
@@ -81,12 +91,13 @@ DATE = Naming(
         "updated",
     ),
     beside="review comment date time created published",
+    prefixes="customer",
 )
 
 # Roles that their names settle
 PLAIN = {
     "review_id": Naming(("review+id", "id"), beside="review comment"),
-    "category": Naming(("category", "main+category"), beside="product"),
+    "category": Naming(("category", "main+category"), beside="product review"),
     "funny_votes": Naming(("funny",), beside=_COUNTED),
     "cool_votes": Naming(("cool",), beside=_COUNTED),
     "other_votes": Naming(("other+vote",)),

@@ -21,6 +21,9 @@ from .shapes import Shape, are_similar, keyed, listed, shape_of
 
 Path = tuple[str | Shape, ...]  # a step is a key, or a shape whose items are each visited
 _MOST_PLACES = 300
+# What each clue adds to, or takes from, a place's likeness to reviews
+_SIGNS = {namings.RATING: 1.5, namings.HELPFUL: 1, namings.DATE: 0.5, namings.REVIEWER: 0.5}
+_NAMED_AS_REVIEWS, _UNDER_A_REVIEW = 3, 4
 _WRAPPERS = ("node", "_source")
 _PAGE_OR_GROUP = re.compile(
     r"(?:page|p|batch|part)[ _-]?\d+|.*reviews|positive|negative|neutral|critical", re.IGNORECASE
@@ -63,29 +66,26 @@ class _Place:
     @cached_property
     def signs(self) -> float:
         """Of a review, besides its text."""
-        weights = {namings.RATING: 1.5, namings.HELPFUL: 1, namings.DATE: 0.5}
-        has_author = any(column.reading.says("user") for column in self.columns.free)
-        return has_author / 2 + sum(weight for naming, weight in weights.items() if any(self.columns.proposed(naming)))
+        return sum(weight for naming, weight in _SIGNS.items() if any(self.columns.proposed(naming)))
 
     @cached_property
     def likeness(self) -> float:
         """How much these records are like reviews; 0 if they have no text."""
-        key = read_name(self.key)
-        is_named = key.says("review") and not key.says("reply")
-        has_prose = any(column.holds_prose for column in self.columns.unnamed(namings.TEXT))
+        is_named = bool(namings.REVIEW_LIST.fit(read_name(self.key)))
+        has_prose = any(column.holds_prose for column in self.columns.unnamed(namings.ANY_TEXT))
         if not (self.has_named_text or has_prose or (is_named and any(each.holds_words for each in self.columns.free))):
             return 0
-        likeness = 1 + self.has_named_text + self.signs + (3 if is_named else key.says("comment feedback"))
-        above = self.parent
-        is_under_review = above is not None and above.has_named_text and above.signs >= 1 and above.is_one_of_many
-        is_own_list = (
-            is_named and self.path[-2:-1] == (self.key,) and len(self.path) == len(above.path) + 2 if above else False
-        )
-        return max(likeness - 4 * (is_under_review and not is_own_list), 0.5)
+        naming = _NAMED_AS_REVIEWS if is_named else read_name(self.key).says("comment feedback")
+        likeness = 1 + self.has_named_text + self.signs + naming
+        if self.parent and self.parent.is_a_review and not (is_named and len(self.path) <= len(self.parent.path) + 2):
+            return max(likeness - _UNDER_A_REVIEW, 1 / 2)
+        return likeness
 
     @property
-    def is_one_of_many(self) -> bool:
-        return bool(self.path) or len(self.records) > 1 or self.signs >= 1.5
+    def is_a_review(self) -> bool:
+        """What lies under one is its replies, or its author's other reviews. A wrapper has a "message" too."""
+        is_alone = not self.path and len(self.records) == 1
+        return self.has_named_text and self.signs >= (_SIGNS[namings.RATING] if is_alone else 1)
 
 
 def locate_reviews(source: str, documents: Sequence[Any]) -> Extract | None:
@@ -94,14 +94,13 @@ def locate_reviews(source: str, documents: Sequence[Any]) -> Extract | None:
         return None
     best = max(places, key=lambda place: (place.likeness, bool(place.key), len(place.records), len(place.path)))
     if not best.likeness:  # the question about its columns is then the most useful one
-        best = max(places, key=lambda place: (bool(place.key), len(place.records) * len(place.records[0])))
+        best = max(places, key=lambda place: len(place.records) * len(place.records[0]))
     if not best.path and not best.are_texts:
         return None
     # Reviews may be in several lists side by side, such as the favourable and the critical.
     paths = [place.path for place in places if place is best or _is_twin(place, best)]
-    if where := " and ".join(
-        filter(None, (".".join(step for step in path if isinstance(step, str)) for path in paths))
-    ):
+    keys = (".".join(step for step in path if isinstance(step, str)) for path in paths)
+    if where := " and ".join(filter(None, keys)):
         notify(source, f"the reviews are under {where}.", level=logging.INFO)
     is_alone = len(documents) == 1
     return lambda document: (review for path in paths for review in _reviews(document, path, {}, is_alone))
@@ -184,12 +183,12 @@ def _inherit(inherited: Record, parent: Record, branch: str, is_alone: bool) -> 
         if isinstance(value, dict) and name.says("product thing") and not name.says("review count rating"):
             return inherited | _prefixed("product", value)
     names = [read_name(key) for key, value in fields.items() if value not in (None, "")]
-    if any(namings.PRODUCT_ID.fit(name) and name.says("product thing sku handle") for name in names):
+    if any(namings.PRODUCT_ID.fit(name) and name.says("product thing sku handle page") for name in names):
         return inherited | _prefixed("product", fields)
     if any(name.says("user") and name.says("id name") for name in names):
         return inherited | _prefixed("user", fields)
-    is_page = any(key.lower().startswith(("page", "cursor", "offset", "status")) for key in fields)
-    if any(namings.PRODUCT_KEY.fit(name) and not (is_page and name.says("id")) for name in names):
+    is_page = any(key.lower().startswith(("pag", "cursor", "offset", "status")) for key in fields)
+    if any(namings.PRODUCT_KEY.fit(name) and not (is_page and (is_alone or name.says("id"))) for name in names):
         outer = {key: cell for key, cell in inherited.items() if not key.startswith("product.")}
         own_key = {"product.id": inherited["product.id"]} if inherited.keys() - outer.keys() == {"product.id"} else {}
         return outer | own_key | _prefixed("product", fields)
@@ -198,7 +197,7 @@ def _inherit(inherited: Record, parent: Record, branch: str, is_alone: bool) -> 
 
 
 def _holds_records(value: Any) -> bool:
-    return isinstance(value, list) and (not value or isinstance(value[0], dict))
+    return value in ([], {}) or (isinstance(value, list) and isinstance(value[0], dict))
 
 
 def _prefixed(prefix: str, fields: Record) -> Record:

@@ -1,7 +1,8 @@
 """Finds which product each review is about."""
 
 import re
-from itertools import groupby
+from collections import Counter
+from itertools import filterfalse, groupby
 
 from ..cells.ratings import read_rating
 from .columns import Columns
@@ -18,28 +19,35 @@ _FALLBACKS = 3
 
 def find_product(columns: Columns) -> list[Column]:
     """The id, and then the columns that stand in where a row lacks it."""
-    ranked = [
-        ids
-        for equals in columns.proposed(PRODUCT_ID, "review")
-        if (ids := [c for c in equals if _holds_ids(c, columns)])
-    ]
+    proposed = columns.proposed(PRODUCT_ID)
+    ranked = [ids for equals in proposed if (ids := [each for each in equals if _holds_ids(each, columns)])]
+    if any(len(column.counts) > 1 for ids in ranked for column in ids):
+        ranked = [ids for equals in ranked if (ids := list(filterfalse(_is_the_shops, equals)))]
     if not ranked:
         return []
-    first = columns.only("product_id", _without_constants(ranked[0]), Column.groups_rows_like)
-    others = [column for ids in ranked for column in ids if column is not first]
-    return [first, *others[:_FALLBACKS]] if _has_gaps(first) else [first]
+    first = columns.only("product_id", ranked[0], Column.groups_rows_like)
+    others = [column for ids in ranked for column in ids if column is not first][:_FALLBACKS]
+    if is_parent(first):
+        return [first, *others]
+    if first.filled == len(first.cells):
+        return [first]
+    # An id that only some of a product's reviews have would cut it in two.
+    return next(([other] for other in others if _spans_gaps(other, first)), [first, *others])
 
 
-def guess_product(columns: Columns, names_say_nothing: bool) -> list[Column]:
+def guess_product(columns: Columns, text: Column, names_say_nothing: bool) -> list[Column]:
     """Where no name fits: the one column of repeating codes, or else a question about whatever repeats."""
-    suspects = [column for column in columns.unnamed(VAGUE_PRODUCT_ID) if _groups_reviews(column)]
+    unnamed = (each for each in columns.unnamed(VAGUE_PRODUCT_ID) if each.reading.meanings - {"published"} != {"page"})
+    suspects = [column for column in unnamed if _groups_reviews(column, text) or _holds_titles_of_works(column)]
     if not suspects:
         # Later rows, or a file of products, may yet need a column that is empty so far.
-        return columns.confirmed(PRODUCT_ID, lambda column: not column.filled)[:1]
+        return columns.confirmed(PRODUCT_ID, lambda column: is_empty(column) and not is_parent(column))[:1]
     suspects.sort(key=lambda column: not column.mostly(_CODE.fullmatch))
     best = suspects[0]
-    is_convincing = best.mostly(_CODE.fullmatch) or (names_say_nothing and _stands_in_runs(best))
-    if is_convincing and not best.reading.says("seller") and all(map(best.groups_rows_like, suspects)):
+    is_convincing = (
+        best.mostly(_CODE.fullmatch) or best.reading.says("seller") or (names_say_nothing and _stands_in_runs(best))
+    )
+    if is_convincing and all(map(best.groups_rows_like, suspects)):
         return [best]
     raise columns.doubt("product_id", suspects)
 
@@ -48,10 +56,15 @@ def is_parent(column: Column) -> bool:
     return column.reading.says("parent")
 
 
+def is_empty(column: Column) -> bool:
+    return all(cell.lower() in _PLACEHOLDERS for cell in column.counts)
+
+
 def _holds_ids(column: Column, columns: Columns) -> bool:
-    ids = {cell for cell in column.counts if cell.lower() not in _PLACEHOLDERS}
-    if not ids or column.holds_switches or not all(number.is_integer() for number in column.numbers):
+    is_measure = column.holds_switches or not all(map(float.is_integer, column.numbers))
+    if is_empty(column) or (is_measure and not column.reading.says("id sku")):
         return False
+    ids = {cell for cell in column.counts if cell.lower() not in _PLACEHOLDERS}
     if column.reading.says("product thing sku"):
         return True
     if is_parent(column):  # in a table of comments, it is the comment that this one answers
@@ -62,20 +75,30 @@ def _holds_ids(column: Column, columns: Columns) -> bool:
     return len(ids) < column.filled or column.filled < _ENOUGH_ROWS or column.reading.says("handle")
 
 
-def _without_constants(ids: list[Column]) -> list[Column]:
-    """An id that never changes, beside one that does, is the shop's."""
-    return [column for column in ids if len(column.counts) > 1] or ids
+def _is_the_shops(column: Column) -> bool:
+    """An `app_id` that never changes, beside an id that does. One parent for all rows is still their product."""
+    return len(column.counts) == 1 and not column.reading.says("product parent")
 
 
-def _has_gaps(column: Column) -> bool:
-    return is_parent(column) or column.filled < len(column.cells)
+def _spans_gaps(other: Column, ids: Column) -> bool:
+    with_id = {cell for cell, product in zip(other.cells, ids.cells, strict=True) if product}
+    without = {cell for cell, product in zip(other.cells, ids.cells, strict=True) if not product}
+    return other.filled == len(other.cells) and bool(with_id & without) and not ids.varies_within(other)
 
 
-def _groups_reviews(column: Column) -> bool:
+def _holds_titles_of_works(column: Column) -> bool:
+    """One person's reviews never repeat a film or a book, whose names are longer than people's."""
+    is_name = not column.reading.is_loose and column.reading.says("name") and len(column.counts) > 2
+    return is_name and column.share(lambda cell: len(cell.split()) > 2 and not cell.endswith(".")) > 1 / 4
+
+
+def _groups_reviews(column: Column, text: Column) -> bool:
     """Filled, repeating, and neither a number of something nor a label of another kind."""
-    if column.filled < 0.9 * len(column.cells) or not 1 < len(column.counts) <= 0.75 * column.filled:
+    # A review that was scraped twice repeats its author too.
+    counts = Counter(cell for cell, _ in set(zip(column.cells, text.cells, strict=True)) if cell)
+    if column.filled < 0.9 * len(column.cells) or not 1 < len(counts) <= 0.75 * counts.total():
         return False
-    if max(column.counts.values()) - 1 == column.filled - len(column.counts) > 1 and len(column.counts) > 3:
+    if len(counts) > 3 and sum(count > 1 for count in counts.values()) == 1:
         return False  # only one value repeats, as "Anonymous" does
     if column.numbers and not column.reading.says("id"):
         return min(column.numbers) > 100 and all(map(float.is_integer, column.numbers)) and not _are_times(column)

@@ -63,6 +63,12 @@ class Column:
         return self.name.lower().startswith("product.")
 
     @cached_property
+    def is_in_list(self) -> bool:
+        """Of a list of objects, such as a review's replies, it is the first one's field."""
+        parents = (self.name[:at] for at, character in enumerate(self.name) if character == ".")
+        return any(isinstance(cell, list) for parent in parents for rows in self._parts for cell in rows.values(parent))
+
+    @cached_property
     def holds_structure(self) -> bool:
         return any(isinstance(value, list | dict | tuple) for value in self._values)
 

@@ -1,21 +1,24 @@
 """Finds the review's text, which may be in several parts, and its title."""
 
+from ..cells.votes import parse_votes
 from ..errors import InputError, Remedy
 from .columns import Columns
-from .namings import PRODUCT_ID, TEXT, TEXT_PART, TITLE
+from .namings import ANY_TEXT, PRODUCT_ID, TEXT, TEXT_PART, TITLE
 from .sample import Column
 
 _ENOUGH_ROWS = 5  # to trust cells over a name
+_RARE_SEPARATORS = ("#", "~", "^", "¦", "::", "$$", "\t", "|")
 _CLEAR_LEAD = 2  # how many times as much text makes one column the obvious choice
 
 
 def find_text(columns: Columns) -> list[Column]:
     """The columns to join, in the table's order."""
     parts = [part for equals in columns.proposed(TEXT_PART) for part in equals if _is_part(part)]
-    if main := _named(columns):  # beside it, "likes" may be tags picked from a list
+    columns.taken |= {part.name for part in parts}
+    if main := _named(columns) or _by_cells(columns):  # beside it, "likes" may be tags picked from a list
         parts = [part for part in parts if part.reading.says("pros cons") or _is_written(part)]
     elif not any(part.filled for part in parts):
-        main = _by_cells(columns) or _by_name_alone(columns)
+        main = _by_name_alone(columns)
     if not main and not parts:
         raise columns.error("no column is recognised as the review's text", "text")
     chosen = {columns.only("text", _leaders(main)).name} if main else set()
@@ -24,12 +27,18 @@ def find_text(columns: Columns) -> list[Column]:
 
 def _is_part(column: Column) -> bool:
     """Likes and dislikes are usually votes, so an empty column counts only if it is named as pros or cons."""
-    return column.holds_words and not column.holds_switches if column.filled else column.reading.says("pros cons")
+    if not column.filled:
+        return column.reading.says("pros cons")
+    return column.holds_words and not column.holds_switches and column.share_read_by(parse_votes) < 1 / 2
 
 
 def _named(columns: Columns) -> list[Column]:
     def holds_reviews(column: Column) -> bool:
-        if column.reading.is_loose or not column.reading.says("text review comment feedback"):
+        if (
+            column.reading.is_loose
+            or _ends_with_user(column)
+            or not column.reading.says("text review comment feedback")
+        ):
             return _is_written(column)
         if column.holds_words and not column.holds_prose and column.filled >= _ENOUGH_ROWS:
             return not _prose(columns)  # labels, such as "positive", beside the reviews themselves
@@ -42,15 +51,26 @@ def _by_cells(columns: Columns) -> list[Column]:
     if _by_name_alone(columns, named="review text") and columns.rows < _ENOUGH_ROWS:
         return []
     prose = _prose(columns)
-    if len(columns.all) == 1 and prose and prose[0].name != "column 1" and not prose[0].reading.says("review text"):
-        advice = f'Pass --column "text={prose[0].name}" if it is a header, or --column "text=column 1" if not.'
-        remedy = Remedy("columns", advice, "text", [prose[0].name, "column 1"])
-        raise InputError(f"{columns.source}: its first line, {prose[0]!r}, may be a header or a review.", remedy)
+    if len(columns.all) == 1 and prose:
+        _check_lone_column(prose[0], columns.source)
     return prose
 
 
+def _check_lone_column(column: Column, source: str) -> None:
+    """With nothing beside it, a line of text may be a header, or hold several cells."""
+    for mark in _RARE_SEPARATORS:
+        if len(column.counts) > 2 and len(marks := {cell.count(mark) for cell in column.counts}) == 1 and marks != {0}:
+            advice = f'Save it with commas or tabs, or pass --column "text={column.name}" if each line is one review.'
+            remedy = Remedy("columns", advice, "text", [column.name])
+            raise InputError(f"{source}: its cells seem to be separated by {mark!r}.", remedy)
+    if column.name != "column 1" and not column.reading.says("review text"):
+        advice = f'Pass --column "text={column.name}" if it is a header, or --column "text=column 1" if not.'
+        remedy = Remedy("columns", advice, "text", [column.name, "column 1"])
+        raise InputError(f"{source}: its first line, {column!r}, may be a header or a review.", remedy)
+
+
 def _prose(columns: Columns) -> list[Column]:
-    return [column for column in columns.unnamed(TEXT) if _is_written(column)]
+    return [column for column in columns.unnamed(ANY_TEXT) if _is_written(column)]
 
 
 def _by_name_alone(columns: Columns, named: str = "review text comment feedback") -> list[Column]:
@@ -61,11 +81,17 @@ def _by_name_alone(columns: Columns, named: str = "review text comment feedback"
         is_numbers = column.filled > 1 and len(column.numbers) == len(column.counts)
         return (
             column.reading.says(named)
+            and not _ends_with_user(column)
             and not column.reading.is_loose
             and (not column.filled or (is_short and not is_numbers))
         )
 
     return columns.confirmed(TEXT, may_hold_reviews)
+
+
+def _ends_with_user(column: Column) -> bool:
+    """`review_author` is a person, but `avis_client` is a review."""
+    return frozenset({"user"}) in column.reading.words[-1]
 
 
 def _is_written(column: Column) -> bool:
@@ -80,6 +106,22 @@ def _is_repetitive(column: Column) -> bool:
 def _leaders(candidates: list[Column]) -> list[Column]:
     sizes = [sum(map(len, column.counts)) for column in candidates]
     return [column for column, size in zip(candidates, sizes, strict=True) if size * _CLEAR_LEAD >= max(sizes)]
+
+
+def columns_of_replies(columns: Columns, text: Column) -> list[Column]:
+    """Those in lists, and those of a "comment" that has its own text beside the review's."""
+    home = text.name.rpartition(".")[0]
+    others = [column for column in columns.free if not (home and column.name.startswith(home))]
+    has_comments = not text.reading.says("comment") and any(
+        column.reading.says("comment") and column.reading.says("text") and TEXT.fit(column.reading) for column in others
+    )
+    return [column for column in others if column.is_in_list or (has_comments and column.reading.says("comment"))]
+
+
+def are_swapped(text: Column, title: Column) -> bool:
+    """Some sites call the headline the "review", and the text its "summary"."""
+    is_longer = title.filled >= _ENOUGH_ROWS and title.mean_length > _CLEAR_LEAD * text.mean_length
+    return is_longer and _is_written(title) and not text.reading.says("text") and "title" not in title.name.lower()
 
 
 def find_title(columns: Columns, text: Column, product: Column | None) -> Column | None:

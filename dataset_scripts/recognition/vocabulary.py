@@ -11,13 +11,13 @@ WORDS = {
         depoimento recensione recensioni opinione recensie beoordeling ervaring mening recension omdöme anmeldelse
         omtale arvostelu arvio opinia opinie recenzja recenze recenzie vélemény değerlendirme inceleme ulasan отзыв
         відгук рецензия мнение κριτική 评论 評論 评价 評價 点评 レビュー 口コミ クチコミ 感想 리뷰 후기 상품평
-        مراجعة รีวิว""",
+        مراجعة รีวิว समीक्षा""",
     "text": """text txt body content contents message msg inhalt nachricht texte contenu corps texto contenido
         cuerpo mensaje conteúdo mensagem testo contenuto tekst inhoud innehåll teksti treść obsah szöveg metin
         içerik isi teks текст содержание сообщение 内容 內容 正文 文本 本文 テキスト 내용 본문 نص""",
     "comment": """comment remark verbatim kommentar anmerkung commentaire comentario comentário commento commenti
         opmerking commentaar kommentti komentarz komentář comentariu yorum komentar комментарий коментар σχόλιο 留言
-        コメント 댓글 코멘트 تعليق""",
+        コメント 댓글 코멘트 تعليق hozzászólás""",
     "feedback": "feedback",
     "description": """description desc detail beschreibung descripción descrição descrizione beschrijving
         omschrijving opis açıklama описание 描述 説明 설명""",
@@ -33,11 +33,11 @@ WORDS = {
     "positive": "positive positiv positif positivo positief pos pro plus good",
     "negative": "negative negativ négatif negativo negatief neg con minus bad",
     # Its rating
-    "rating": """rating rated star grade bewertung stern note étoile notation évaluation estrella calificación
-        valoración puntuación nota estrela avaliação classificação stelle stella voto valutazione ster sterren
-        beoordeling waardering cijfer betyg stjärnor stjerner vurdering karakter arvosana tähdet ocena gwiazdki
-        hodnocení értékelés puan yıldız bintang penilaian оценка рейтинг звезды оцінка βαθμολογία 评分 評分 星级 星
-        打分 評価 評点 おすすめ度 満足度 평점 별점 تقييم คะแนน""",
+    "rating": """rating rated valuation star grade bewertung stern note étoile notation évaluation estrella
+        calificación valoración puntuación nota estrela avaliação classificação stelle stella voto valutazione ster
+        sterren beoordeling waardering cijfer betyg stjärnor stjerner vurdering karakter arvosana tähdet ocena
+        gwiazdki hodnocení értékelés puan yıldız bintang penilaian оценка рейтинг звезды оцінка βαθμολογία 评分 評分
+        星级 星 打分 評価 評点 おすすめ度 満足度 평점 별점 تقييم คะแนน रेटिंग csillag sao""",
     "score": "score scoring rate point punkte punteggio балл 分数 得分 点数 점수",
     "overall": "overall general gesamt global globale geral общая 综合 総合",
     "average": """average avg mean aggregate durchschnitt moyenne promedio média medio gemiddelde średnia ortalama
@@ -46,7 +46,7 @@ WORDS = {
     # Its votes
     "helpful": """helpful useful hilfreich nützlich utile utili útil úteis nuttig behulpzaam hjälpsam nyttig
         hyödyllinen pomocna pomocne przydatna przydatne užitečné faydalı yararlı membantu полезно полезный полезен
-        корисно 有用 有帮助 有幫助 参考になった 役に立った 役立ち 도움 유용 مفيد""",
+        корисно 有用 有帮助 有幫助 参考になった 役に立った 役立ち 도움 유용 مفيد उपयोगी hasznos""",
     "helpfulness": "helpfulness usefulness utilité utilidad utilidade полезность",
     "helpful+not": """unhelpful useless inutile inútil nieprzydatna niepomocna faydasız бесполезно 无用 没用 沒用
         没有用 参考にならなかった 役に立たなかった""",
@@ -60,20 +60,22 @@ WORDS = {
     "yes": "yes numerator ja oui sí sim tak да",
     "not": "no not non nicht nein não niet nee nie inte ikke ei değil не нет 不 없음 안",
     "found": "found find marked people fanden",
-    "total": "total tot all sum gesamt insgesamt totale totaal totalt łącznie toplam всего 总 總 合計 총",
+    "total": "total tot all gesamt insgesamt totale totaal totalt łącznie toplam всего 总 總 合計 총",
+    "sum": "sum",
     "denominator": "denominator outof",
     "count": """count cnt num number nb nbr nr amount anzahl zahl nombre número cantidad quantidade aantal antal
-        liczba počet sayısı jumlah количество число кол 数 數 数量 人数 件数 수 개수""",
+        liczba počet sayısı jumlah количество число кол 数 數 数量 人数 件数 수 개수 n عدد""",
     "funny": "funny",
     "cool": "cool",
     # The product
     "product": """product prod item article goods artikel produkt ware produit producto artículo produto prodotto
         articolo tuote vara vare towar produs termék ürün produk barang товар продукт изделие προϊόν 商品 产品 產品
-        製品 宝贝 상품 제품 منتج สินค้า""",
+        製品 宝贝 상품 제품 منتج สินค้า उत्पाद""",
     "thing": """business listing app application hotel restaurant place venue property book movie film game course
-        model clothing recipe wine beer drug album attraction tour offer software device phone car entity buch
-        modell livre modèle hôtel libro modelo película livro filme modello модель книга отель фильм игра 酒店 餐厅
-        电影 型号 ホテル 作品 영화 호텔""",
+        model clothing recipe wine beer drug album attraction tour offer software car entity buch modell livre
+        modèle hôtel libro modelo película livro filme modello модель книга отель фильм игра 酒店 餐厅 电影 型号
+        ホテル 作品 영화 호텔""",
+    "page": "page post",
     "seller": """shop store company location branch seller merchant vendor airline employer firm unit filiale
         boutique magasin tienda loja negozio winkel sklep mağaza магазин 店铺 店舗 매장""",
     "parent": "parent master group",
@@ -84,7 +86,7 @@ WORDS = {
     "key": "key",
     "id": """id identifier uid uuid guid code ref reference number num nr no nummer kennung numéro identifiant
         référence código codice numero numer kod kodu koodi tunnus код номер ид идентификатор 编号 編號 编码 番号
-        コード 번호 코드""",
+        コード 번호 코드 pk رقم""",
     "name": """name bezeichnung nom libellé nombre nome naam namn navn nimi nazwa název nume adı ad nama название
         наименование назва имя 名称 名稱 名 이름 명 اسم""",
     "url": "url uri link href permalink lien enlace ссылка 链接",
@@ -95,13 +97,14 @@ WORDS = {
         marka cena fiyat бренд производитель цена 品牌 价格 ブランド 価格 브랜드 가격""",
     # When
     "date": """date dt datum fecha data dato päivämäärä päivä pvm tarih tarihi tanggal дата ημερομηνία 日期 日付
-        日時 日 날짜 일자 일 일시 تاريخ วันที่""",
+        日時 日 날짜 일자 일 일시 تاريخ วันที่ तारीख ngày""",
     "time": "time timestamp datetime ts unix epoch zeit zeitpunkt zeitstempel heure hora czas время 时间 時間 시간",
     "created": """created create creation submitted submission written added erstellt verfasst créé création creado
         creación criado criação creato aangemaakt создан создания 创建 作成 작성 등록""",
     "published": """published publish publication posted post veröffentlicht publié publicado publicación publicação
         pubblicato gepubliceerd geplaatst опубликован публикации 发布 发表 投稿 公開 게시""",
-    "updated": "updated update modified modification edited last changed aktualisiert geändert modifié 更新 수정",
+    "created+time": "ctime",
+    "updated": "updated update modified modification edited last changed aktualisiert geändert modifié 更新 수정 mtime",
     # Moderation
     "status": """status state moderation moderated approval visibility statut état estado stato stan durum статус
         модерация 状态 审核 ステータス 状態 상태""",
@@ -116,25 +119,27 @@ WORDS = {
         nickname owner account kunde kunden autor benutzer nutzer verfasser auteur utilisateur cliente usuario
         utente autore klant gebruiker kund asiakas käyttäjä klient użytkownik kullanıcı müşteri yazar pengguna автор
         пользователь покупатель клиент 用户 用戶 买家 作者 会员 昵称 者 人 ユーザー 작성자 사용자 고객 구매자""",
+    "customer": "customer user",  # which may be only a prefix, as in `user_title`
     "reply": """reply replies replied response answer question official developer admin antwort réponse respuesta
         resposta risposta antwoord reactie svar vastaus odpowiedź yanıt cevap balasan ответ відповідь 回复 回覆 返信
-        답변 답글""",
-    "unrelated": """order purchase purchased verified stay stayed visit visited travel trip delivery shipping
-        scraped scrape crawl crawled fetched retrieved extracted exported import translated translation language
-        lang locale country city region address email ip age gender size color colour quantity qty photo image img
-        picture video media avatar thumbnail attachment page position rank index row unnamed source platform channel
-        type kind tag version sentiment polarity label class topic word length char day month year week hour since
-        ago playtime level badge recommend recommended currency lat lng latitude longitude report reported flag alt
-        private cursor token error success job room nationality marketplace domain site website fit format
+        답변 답글 válasz odpověď răspuns απάντηση رد""",
+    "unrelated": """device phone order purchase purchased verified stay stayed visit visited travel trip delivery
+        shipping scraped scrape crawl crawled fetched retrieved extracted exported import translated translation
+        language lang locale country city region address email ip age gender size color colour quantity qty photo
+        image img picture video media avatar thumbnail attachment position rank index row unnamed source platform
+        channel type kind tag version sentiment polarity label class topic word length char day month year week hour
+        since ago playtime level badge recommend recommended currency lat lng latitude longitude report reported
+        flag alt private cursor token error success job room nationality marketplace domain site website fit format
         department division sprache land stadt ort wohnort größe farbe menge bild foto alter bestellung langue pays
         ville taille couleur commande idioma país ciudad cidade talla pedido lingua paese taal язык страна город
         размер цвет фото заказ возраст 语言 国家 地区 城市 颜色 尺码 图片 订单 年齢 性別 画像 옵션 사진""",
+    "aspect": "quality service cleanliness ease comfort durability accuracy",
     "split": "split",
     "corpus": "corpus",
     "other": "other",
     # Words that add nothing. Those of a wrapper, such as `node.text`, are among them.
-    "filler": """the a of for on at in as by to is was has this it what do did you about how many given reviewed
-        full original raw plain html value values utc gmt iso local numeric external data node attributes fields
-        info outer result entry record im dc der die das des von am zum für ist mir de du la le les l d j del el me
-        da do di della mi van het est 的 の 돼요 이""",
+    "filler": """detail the a of for on at in as by to is was has this it what do did you about how many given
+        reviewed full original raw plain html value values utc gmt iso local numeric external data node attributes
+        fields info outer result entry record im dc der die das des von am zum für ist mir de du la le les l d j del
+        el me da do di della mi van het est 的 の 돼요 이""",
 }

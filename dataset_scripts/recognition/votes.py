@@ -13,16 +13,18 @@ _USUAL_VOTES = 20  # most reviews have fewer
 
 def find_votes(columns: Columns, role: str, product: Column | None, helpful: Column | None) -> Column | None:
     def holds(column: Column) -> bool:
-        is_total_of = role != "total_votes" or column.reading.says("total denominator") or _is_at_least(column, helpful)
-        return holds_counts(column) and not _is_products(column, product) and is_total_of
+        is_in_order = role != "total_votes" or _is_total_of(column, helpful)
+        return holds_counts(column) and not _is_products(column, product) and is_in_order
 
     naming = NAMINGS[role]
-    if found := columns.confirmed(
-        naming, lambda each: holds(each) and each.share_read_by(parse_votes) > 1 / 2
-    ) or columns.confirmed(naming, holds):
+    plainly = columns.confirmed(naming, lambda each: holds(each) and each.share_read_by(parse_votes) > 1 / 2)
+    if found := plainly or columns.confirmed(naming, holds):
         return columns.only(role, found)
-    if role != "total_votes":
-        columns.pass_over(role, naming)
+    if role == "total_votes":
+        return next(
+            iter(columns.confirmed(naming, lambda column: not column.filled and column.reading.says("vote"))), None
+        )
+    columns.pass_over(role, naming)
     return next(iter(columns.confirmed(naming, lambda column: not column.filled and not column.reading.is_loose)), None)
 
 
@@ -57,10 +59,14 @@ def _is_products(column: Column, product: Column | None) -> bool:
     return column.is_the_products or (is_large and column.repeats_within(product) >= _ENOUGH_ROWS)
 
 
-def _is_at_least(total: Column, helpful: Column | None) -> bool:
+def _is_total_of(total: Column, helpful: Column | None) -> bool:
+    """Where the name leaves it open: never less than the helpful votes, and for a bare "total", sometimes the same."""
+    if total.reading.says("denominator") or len(total.reading.meanings & {"total", "vote", "feedback", "helpful"}) > 1:
+        return True
     pairs = zip(total.cells, helpful.cells, strict=True) if helpful else ()
-    in_order = [float(all_) >= float(some) for all_, some in pairs if all_.isdecimal() and some.isdecimal()]
-    return sum(in_order) >= 0.9 * len(in_order)
+    margins = [float(all_) - float(some) for all_, some in pairs if all_.isdecimal() and some.isdecimal()]
+    is_in_order = sum(margin >= 0 for margin in margins) >= 0.9 * len(margins)
+    return is_in_order and (total.reading.says("vote") or 0 in margins)
 
 
 def _is_spelt_out(cell: str) -> bool:
@@ -79,4 +85,5 @@ def _looks_like_votes(column: Column) -> bool:
     if len(numbers) < max(0.9 * len(column.counts), 2) or column.counts_rows or not all(map(float.is_integer, numbers)):
         return False
     is_small = column.mostly(lambda cell: not cell.isdecimal() or float(cell) < _USUAL_VOTES)
-    return is_small and 0 <= min(numbers) <= 1 < max(numbers)
+    has_none = 0 in numbers or column.filled < len(column.cells) or max(numbers) > _USUAL_VOTES
+    return is_small and has_none and 0 <= min(numbers) <= 1 < max(numbers)

@@ -47,6 +47,13 @@ def test_usual_spellings_are_recognised(names):
         ({"votes": "{'funny': 1, 'useful': 3, 'cool': 1}"}, (3, None, 2)),
         ({"helpful": "1.2E+03"}, (1200, None, None)),
         ({"helpful": 3, "helpfulness": 0.625}, (3, None, None)),
+        ({"helpful": "1,2 Tsd."}, (1200, None, None)),
+        ({"点赞": "1.2万"}, (12000, None, None)),
+        ({"helpful": "Eine Person fand diese Informationen hilfreich"}, (1, None, None)),
+        ({"helpful": "3 von 4 Kunden fanden dies hilfreich"}, (3, 1, None)),
+        ({"helpful": "4人中3人が参考になった"}, (3, 1, None)),
+        ({"helpful": "Helpful (3)"}, (3, None, None)),
+        ({"helpful": "3.000"}, (3000, None, None)),
         ({"vote": "1,234"}, (1234, None, None)),
         ({"likes": "", "dislikes": None}, (0, 0, None)),
         ({}, (None, None, None)),
@@ -59,7 +66,24 @@ def test_votes(cells, votes):
 
 
 @pytest.mark.parametrize(
-    "cell", [4, 4.0, " 4 ", "4,0", "4.0E+00", "4 stars", "4/5", "8/10", "4.0 out of 5 stars", "★★★★☆"]
+    "cell",
+    [
+        4,
+        4.0,
+        " 4 ",
+        "4,0",
+        "4.0E+00",
+        "4 stars",
+        "4/5",
+        "8/10",
+        "4.0 out of 5 stars",
+        "★★★★☆",
+        "4,0 von 5 Sternen",
+        "5つ星のうち4.0",
+        "80%",
+        "FOUR",
+        "Rated 4",
+    ],
 )
 def test_ratings(cell):
     assert first({"text": "A", "rating": cell})["rating"] == 4
@@ -70,11 +94,21 @@ def test_ratings(cell):
     [
         *("2024-03-25", "2024-03-25T23:10:00-08:00", "2024/3/25", "20240325", "3/25/2024", "25/03/24 14:00"),
         *("25.03.2024", "03 25, 2024", "March 25, 2024", "25-Mar-24", "Mon, 25 Mar 2024 10:00:00 GMT"),
+        *("25. März 2024", "Commenté en France le 25 mars 2024", "25 марта 2024", "2024年3月25日"),
         *(1711368000, 1711368000123, 1711368000.5, 45376, datetime.datetime(2024, 3, 25, 9)),
     ],
 )
 def test_dates(cell):
     assert first({"text": "A", "date": cell})["date"] == datetime.date(2024, 3, 25)
+
+
+def test_half_a_star_counts_as_one():
+    assert [first({"text": "A", "rating": cell})["rating"] for cell in (0.5, "★★★½", 4.5)] == [1, 3.5, 4.5]
+
+
+def test_month_first_wins_over_dots():
+    review = {"text": "A", "date": "01.02.2024"}
+    assert [first(review, day_first=order)["date"].month for order in (None, False)] == [2, 1]
 
 
 def test_an_ambiguous_date_is_settled_by_its_column_or_an_option():
@@ -142,7 +176,13 @@ def test_a_key_that_first_appears_late_is_read(write):
 
 def test_markup_is_resolved_and_text_is_left_alone():
     assert plain_text('A<BR>b &amp;quot;c&#34; <a href="x">d</a>') == 'A\nb "c" d'
-    for text in ("I <3 it, a<b and c>d", "R&D &notice", "<script>alert(1)</script>"):
+    for text in (
+        "I <3 it, a<b and c>d",
+        "R&D &notice",
+        "<script>alert(1)</script>",
+        "Its <table> chapter",
+        "Use a <br> tag",
+    ):
         assert plain_text(text) == text
 
 

@@ -17,7 +17,7 @@ EXPORTS = Path(__file__).with_name("exports")
 HOLDS, ZIP = "Holds a 15 inch", "The zip jammed"
 KETTLE_AND_BAG = ["kettle", "kettle", "bag", "bag"]
 STARTS_IN_2021 = [datetime.date(2021, 3, 1), ...]
-SCALES = {"booking_positive_negative.csv": 10, "rating100.csv": 100}
+SCALES = {"booking_positive_negative.csv": 10, "hostaway_api.json": 10, "rating100.csv": 100}
 RIGHT = {
     "api_google_new.json": {"text": ["Great park", "Noisy"], "rating": [5, 5]},
     "api_message_wrapper.json": {"text": ["Fine", "Bad"], "rating": [5, 1]},
@@ -34,6 +34,12 @@ RIGHT = {
         "helpful_votes": [3, 0, 1],
         "metadata": [{"title": "Made-up Bakery", "categoryName": "Bakery"}, ..., ...],
     },
+    "apple_rss.json": {
+        "text": ["Sync stops", "Search is", "Nice."],
+        "rating": [2, 5, 4],
+        "helpful_votes": [3, 0, 0],
+        "unhelpful_votes": [1, 0, 1],
+    },
     "bazaarvoice_api.json": {"text": [HOLDS, ZIP, "Nice."], "helpful_votes": [40, 1, 0], "unhelpful_votes": [0, 0, 0]},
     "booking_positive_negative.csv": {
         "text": ["Trams rattle the front rooms from five\nBreakfast runs", ...],
@@ -42,6 +48,7 @@ RIGHT = {
     },
     "brightdata_amazon.json": {"date": STARTS_IN_2021, "title": ["Stays dry", "Zip failed"], "rating": [5, 2]},
     "comments_count.csv": {"text": ["Good kettle", "Leaks"], "helpful_votes": [None, None]},
+    "dates_without_years.csv": {"product_id": ["RV-1", "CM-2"] * 2, "date": [None] * 4},
     "enc_1251.csv": {"text": ["Отличный чайник", ...]},
     "german_header.csv": {
         "product_id": ["K-1", "K-1", "R-2", "R-2"],
@@ -51,10 +58,15 @@ RIGHT = {
     "goodreads_export.csv": {"title": ["", ""], "rating": [4, None], "text": ["The first hundred", ""]},
     "google_maps_place_id.csv": {"product_id": ["place-1", "place-1", "place-2"], "rating": [5, 4, 1]},
     "headerless.csv": {"text": [ZIP, HOLDS, "Nice."], "rating": [2, 5, 4]},
+    "hostaway_api.json": {"text": ["Fourth", "The pool", "The lock"], "rating": [None, 5, 2]},
     "ids_big.jsonl": {"product_id": ["12345678901234567890123", "12345678901234567890124"]},
+    "korean_form.csv": {"text": ["무대가", "111"], "rating": [4, 3]},
+    "labelled_ratings.csv": {"text": ["The lid", ..., ..., ...], "rating": [None, 5, 5, 4]},
+    "merchant_feed_few_skus.xml": {"product_id": ["Made-up Kitaplık", "8680000000001", "Made-up Kitaplık", ...]},
     "merchant_feed.xml": {"product_id": ["BAG-1"] * 2, "rating": [5, 2], "metadata": [{"name": "Commuter bag"}] * 2},
     "merged_ids.xlsx": {"product_id": ["kettle"] * 3 + ["bag"] * 3},
     "okendo_blank_product_id.csv": {"product_id": ["bag-1", "bag-2"]},
+    "opentable.csv": {"rating": [5, 2, 4]},
     "pages.jsonl": {"text": ["Good", "Bad"] * 2, "product_id": [""] * 4},
     "pandas_default.json": {"text": ["Good kettle", "Leaks"], "rating": [5, 1]},
     "parent_sku_partial.csv": {"product_id": ["K1", "B1", "T1", "T1"]},
@@ -70,7 +82,21 @@ RIGHT = {
     "votes_down_unknown.csv": {"helpful_votes": [10, 8], "unhelpful_votes": [90, 0]},
     "votes_float3.csv": {"helpful_votes": [3, 12, 0, 500]},
     "votes_people_of.csv": {"helpful_votes": [9, 8], "unhelpful_votes": [91, 0]},
+    "wildberries_api.json": {
+        "text": ["Закипает за три минуты\nТихий", "Протекает", ...],
+        "product_id": ["Чайник", "Чайник", "Сумка"],
+        "rating": [5, 1, 4],
+    },
     "yotpo_api.json": {"text": [HOLDS, "Nice.", ZIP], "rating": [5, 5, 2], "unhelpful_votes": [0, 0, 1]},
+}
+
+
+ASKS = {
+    "enc_utf8_one_bad_byte_first.csv": r"row 2: invalid utf-8 text\. --encoding",
+    "hash_separated.csv": "seem to be separated by '#'",
+    "lazada.json": "record 3: '10  hours ago' is not a date",
+    "lazada_no_text.csv": "no column is recognised as the review's text",
+    "letterboxd.csv": "--column product_id=Name",
 }
 
 
@@ -98,9 +124,10 @@ def test_each_export_gives_its_right_result(name):
             assert cell in (..., found), (column, review)
 
 
-def test_one_bad_byte_does_not_garble_the_rest():
-    with pytest.raises(InputError, match=r"row 2: invalid utf-8 text\. --encoding"):
-        reviews_in("enc_utf8_one_bad_byte_first.csv")
+@pytest.mark.parametrize("name", ASKS)
+def test_an_export_that_could_be_misread_asks(name):
+    with pytest.raises(InputError, match=ASKS[name]):
+        reviews_in(name)
 
 
 def test_a_totals_row_is_kept_and_not_scored(r2hp):

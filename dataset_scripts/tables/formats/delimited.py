@@ -18,6 +18,7 @@ from ..header import ROWS_SEARCHED, Header, find_header
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _QUOTING_SAMPLE_LINES = 5_000
+_REGULAR_SHARE = 0.7  # of rows as wide as the header
 csv.field_size_limit(max(csv.field_size_limit(), ROW_CHARACTERS))
 
 
@@ -46,12 +47,14 @@ class DelimitedTable(Table):
         with suppress(csv.Error):  # the reader proper reports it, with its row
             rows += (row[: COLUMNS + 1] for row in islice(csv.reader(lines, delimiter=delimiter), ROWS_SEARCHED))
         header = find_header(rows or [[]], score, options)
-        width = len(header.names)
-        data = [row for row in rows[header.rows_before_data :] if any(row)]
-        is_regular = width > 1 and 10 * sum(len(row) == width for row in data) >= 7 * len(data)
-        is_usable = width == 1 or is_regular or header.is_in_file
+        width, above = len(header.names), header.rows_before_data
         known = score(header.names) if header.is_in_file else 0
-        return (known, is_usable, is_regular, header.is_in_file, -header.rows_before_data, width), header
+        data = [row for row in rows[above:] if any(row)]
+        is_regular = sum(len(row) == width for row in data) >= _REGULAR_SHARE * len(data)
+        is_table = width > 1 and is_regular and (len(data) >= above or above == 1)
+        # A list of reviews is one column, whatever commas some of them have.
+        is_plausible = is_table or width == 1 or (header.is_in_file and above == 1)
+        return (known, is_plausible, is_table, header.is_in_file, -above, width), header
 
     @property
     def columns(self) -> list[str]:
