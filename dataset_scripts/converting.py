@@ -1,6 +1,7 @@
 """Reads a batch of rows, in a known layout, into the review table's columns."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -25,7 +26,7 @@ from .schema import SCHEMA
 from .switches import cells_that, parse_withheld
 from .tables.base import Rows, Table
 
-_NO_ID = pa.array(["", "-", "n/a", "#n/a", "nan", "none", "null", "\\n", "<na>", "undefined"])
+_NO_ID = ("", "-", "n/a", "#n/a", "nan", "none", "null", "\\n", "<na>", "undefined")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Converter:
         ids = pa.nulls(len(rows), pa.string())
         for column in self.layout.roles.get("product_id", ()):
             cells = pc.utf8_trim_whitespace(rows.text(column))
-            nothing = pa.concat_arrays([_NO_ID, pa.array(NO_PARENT)]) if column in self.layout.parents else _NO_ID
+            nothing = pa.array(_NO_ID + NO_PARENT if column in self.layout.parents else _NO_ID)
             ids = pc.coalesce(
                 ids, cells if self.is_prepared else pc.if_else(pc.is_in(pc.utf8_lower(cells), nothing), None, cells)
             )
@@ -70,6 +71,9 @@ class Converter:
         return ids.fill_null("")
 
     def dates(self, rows: Rows) -> pa.Array:
+        days = without_times(self._cells(rows, "date"))
+        with suppress(pa.ArrowInvalid):  # nearly always, every cell is now an ISO date
+            return days.cast(pa.date32())
         return self._parse(rows, "date", partial(parse_date, day_first=self.day_first))
 
     def withheld(self, rows: Rows) -> pa.Array:

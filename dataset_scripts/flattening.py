@@ -15,7 +15,7 @@ from typing import Any
 
 Fields = list[tuple[str, str]]
 
-METADATA_KEYS = 1_000
+METADATA_KEYS, METADATA_CHARACTERS = 1_000, 1_000_000
 NESTING = 32
 LITERAL_CHARACTERS = 1 << 22  # Python's parser takes hundreds of times the memory of its text
 
@@ -103,6 +103,8 @@ class Flattener:
 def limited(fields: Collection[tuple[str, str]]) -> Fields:
     if len(fields) > METADATA_KEYS:
         raise OverLimit(f"a product has {len(fields):,} metadata keys, over the limit of {METADATA_KEYS:,}")
+    if sum(len(key) + len(value) for key, value in fields) > METADATA_CHARACTERS:
+        raise OverLimit(f"a product's metadata is over the limit of {METADATA_CHARACTERS:,} characters")
     return list(fields)
 
 

@@ -36,6 +36,7 @@ from .tables.finding import files_at
 from .tables.opening import Sought, open_table
 from .wanted import TABLE_ROLES, WITHHELD, Dates, Wanted, extra_column
 
+_PART_BYTES = 1 << 23
 FILE_COLUMN = "file"  # as a product id, each file's name
 
 
@@ -54,15 +55,15 @@ class ReviewFile:
     def batches(self) -> Iterator[tuple[Rows, pa.RecordBatch]]:
         """Each batch of rows as it was given, with its faults, beside the same rows as a review table."""
         damage = Damage(self.table, published=self.layout.edition is not None)
-        for rows in self.table.batches():
+        for rows in self.table.read():
             columns, products = self._read(rows)
             damage.record(rows)
             # Each row gets its own copy of its product's metadata, so long metadata makes for short batches.
-            part_of = np.cumsum(products.sizes[products.of_review]) // BATCH_CHARACTERS
-            if not part_of.any():
+            sizes = products.sizes[products.of_review]
+            if sizes.sum() <= BATCH_CHARACTERS:
                 yield rows, self._assemble(columns, products)
                 continue
-            for positions in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(part_of)) + 1):
+            for positions in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(sizes.cumsum() // _PART_BYTES)) + 1):
                 part = {name: cells.take(positions) for name, cells in columns.items()}
                 yield (
                     rows.take(positions),
@@ -142,7 +143,11 @@ def open_reviews(
         if catalogues:
             wanted = replace(wanted, roles=[*wanted.roles, "product_id"])
         besides = [*besides, *(each.path for each in catalogues if isinstance(each, File) and each.path)]
-        tables = [_open(source, sought, options) for source in _one_by_one(sources, besides)]
+        tables: list[Table] = []
+        for source in _one_by_one(sources, besides):
+            if tables:
+                tables[-1].close()  # a folder may have more files than a process can hold open
+            tables.append(_open(source, sought, options))
         files = [
             ReviewFile(*pair, options, wanted) for pair in zip(tables, _layouts(tables, wanted, options), strict=True)
         ]

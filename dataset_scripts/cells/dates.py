@@ -40,9 +40,8 @@ def without_times(cells: pa.Array) -> pa.Array:
         if pc.all(pc.match_substring_regex(cells, rf"^\d{{{digits}}}$")).as_py():
             days = pc.divide(cells.cast(pa.int64()), per_second * _SECONDS_PER_DAY)
             return days.cast(pa.int32()).cast(pa.date32()).cast(pa.string())
-    return pc.if_else(
-        pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d[T ]"), pc.utf8_slice_codeunits(cells, 0, 10), cells
-    )
+    has_time = pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d[T ]")
+    return pc.if_else(has_time, pc.utf8_slice_codeunits(cells, 0, 10), cells)
 
 
 def parse_date(cell: str, day_first: Callable[[], bool | None] = lambda: None) -> datetime.date:

@@ -11,7 +11,9 @@ from ..markup import plain_text
 from ..schema import METADATA, SCHEMA
 
 FLATTENER = Flattener(plain_text)
-_REPEATED_BYTES = 1 << 27  # of metadata in one table, past which each value is held once
+# Past either, each value of a table's metadata is held once.
+_TABLE_BYTES, _ROW_BYTES = 1 << 27, 1 << 14
+_FEW_ROWS = 256  # whose metadata is small in all, however long each one's
 _SHARED_TEXT = pa.dictionary(pa.int32(), pa.large_string())
 
 
@@ -54,7 +56,8 @@ def gather(batches: Iterable[pa.RecordBatch]) -> pa.Table:
     size = 0
     for batch in batches:
         held.append(batch)
-        if (size := size + batch["metadata"].nbytes) > _REPEATED_BYTES:
+        size += (added := batch["metadata"].nbytes)
+        if encoded or size > _TABLE_BYTES or added > _ROW_BYTES * max(len(batch), _FEW_ROWS):
             for at in range(len(encoded), len(held)):
                 encoded.append(_encoded(held[at]["metadata"], numbers))
                 held[at] = _with_metadata(held[at], pa.nulls(len(held[at])))

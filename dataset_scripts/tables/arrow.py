@@ -1,6 +1,7 @@
 """Tables that are already typed: Parquet files and Arrow tables."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,7 +11,9 @@ from .base import BATCH_CHARACTERS, BATCH_ROWS, ArrowRows, Rows, Table
 from .files import File
 
 PARQUET_MAGIC = b"PAR1"
-_ROWS_AT_ONCE = 250  # a value that Parquet stores once may be long, and is copied for each row that is read
+# Parquet stores a repeated value once, however long, but it is copied for each row that is read.
+_ROWS_MEASURED, _ROWS_AT_ONCE = 16, 1_000
+_ARROW_BYTES = BATCH_CHARACTERS // 2
 
 
 class ArrowTable(Table):
@@ -48,8 +51,9 @@ def open_parquet(file: File) -> ArrowTable:
     def batches() -> Iterator[pa.RecordBatch]:
         with pq.ParquetFile(source, pre_buffer=False) as parquet:
             groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
-            sizes = (_rows_that_fit(group.total_byte_size, group.num_rows, _ROWS_AT_ONCE) for group in groups)
-            yield from parquet.iter_batches(min(sizes, default=1), use_threads=False)
+            sizes = [(group.total_byte_size, group.num_rows) for group in groups]
+            sizes += [(first.nbytes, len(first)) for first in islice(parquet.iter_batches(_ROWS_MEASURED), 1)]
+            yield from parquet.iter_batches(min((_rows_that_fit(*each, _ROWS_AT_ONCE) for each in sizes), default=1))
 
     try:
         return ArrowTable(file.name, pq.read_schema(source), batches)
@@ -58,7 +62,7 @@ def open_parquet(file: File) -> ArrowTable:
 
 
 def _rows_that_fit(size: int, rows: int, most: int) -> int:
-    return min(most, BATCH_CHARACTERS * rows // (size + 1) + 1)
+    return min(most, _ARROW_BYTES * rows // (size + 1) + 1) if rows else most
 
 
 def _full(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -68,8 +72,8 @@ def _full(parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     for part in filter(len, parts):
         held.append(part)
         rows, size = rows + len(part), size + part.nbytes
-        if rows >= BATCH_ROWS or size >= BATCH_CHARACTERS:
-            batch, held, rows, size = pa.concat_batches(held), [], 0, 0
+        if rows >= BATCH_ROWS or size >= _ARROW_BYTES:
+            batch, held, rows, size = pa.concat_batches(held) if len(held) > 1 else part, [], 0, 0
             yield batch
     if held:
         yield pa.concat_batches(held)

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -68,6 +69,9 @@ class Rows(ABC):
         kinds = set(map(type, values))
         if kinds <= {int, float, type(None)}:  # ratings and votes have few distinct values
             return pa.array(list(map({value: cell_text(value) for value in set(values)}.get, values)), pa.string())
+        if kinds == {list}:  # such as Amazon's pairs of votes
+            with suppress(TypeError):
+                return pa.array(list(map(to_json, values)), pa.string())
         texts = values if kinds <= {str, type(None)} else list(map(cell_text, values))
         try:
             return pa.array(texts, pa.string())
@@ -144,6 +148,7 @@ class Table(ABC):
     name: str
     unit = "row"
     origin = Origin()
+    _after_head: Iterator[Rows] | None = None
 
     @property
     @abstractmethod
@@ -166,7 +171,17 @@ class Table(ABC):
 
     @cached_property
     def head(self) -> Rows:
-        return next(self.batches())
+        self._after_head = self.batches()
+        return next(self._after_head)
+
+    def read(self) -> Iterator[Rows]:
+        """`batches`, but going on from the `head` if it still can, so that those rows are parsed only once."""
+        rest, self._after_head = self._after_head, None
+        return self.batches() if rest is None else chain([self.head], rest)
+
+    def close(self) -> None:
+        """Keep the `head`, but no open file."""
+        _, self._after_head = self.head, None
 
     def place(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"

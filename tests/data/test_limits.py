@@ -13,7 +13,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dataset_scripts import InputError, read_reviews
+from dataset_scripts import InputError, prepare, read_reviews
 from dataset_scripts.cells.dates import parse_date
 from dataset_scripts.cells.ratings import parse_rating
 from dataset_scripts.cells.votes import parse_count, parse_votes
@@ -67,6 +67,7 @@ TOO_MUCH = {
     "a JSON document": (lambda: endless(b'{"reviews": [', FIRST.strip().encode() + b","), "must be read whole"),
     "an XML document": (lambda: endless(b"<reviews>", b"<a/>"), "must be read whole"),
     "a review": (lambda: "text\n" + "好" * (REVIEW_CHARACTERS + 1), "row 2: the text is over the limit"),
+    "a product": (lambda: "text,description\nFine.," + "好" * 10**6, "row 2: a product's metadata is over the limit"),
     "columns": (lambda: ",".join(["text", *map(str, range(20_000))]), "row 1: over the limit of 16,384 columns"),
     "keys": (lambda: f"{FIRST}{wide(METADATA_KEYS + 1)}\n", "line 2: a product has 1,001 metadata keys"),
     "nesting": (lambda: f'{FIRST}{{"text": "A", "x": {nested(300)}}}\n', "line 2: it is nested more than 32"),
@@ -90,6 +91,17 @@ def test_input_at_the_limits_is_read(write):
     slow_markup = json.dumps({"text": ("<a b=" + " " * (MEGABYTE // 2)).ljust(REVIEW_CHARACTERS, "&")})
     table, _ = read_reviews(write("\n".join([wide(METADATA_KEYS), deep, slow_markup, ""]), "reviews.jsonl"))
     assert list(map(len, table["metadata"].to_pylist())) == [METADATA_KEYS, 1, 0]
+
+
+def test_a_long_description_is_held_once(write, tmp_path):
+    description = "steel " * 40_000 + "kettle"
+    products = [{"id": "k", "description": description}, {"id": "b", "description": "A bag"}]
+    reviews = [{"text": f"Review {at}", "product_id": "kb"[at % 2]} for at in range(2_000)]
+    prepare(reviews, tmp_path / "prepared.parquet", products)
+    for table, _ in (read_reviews(reviews, products), read_reviews(tmp_path / "prepared.parquet")):
+        assert table.get_total_buffer_size() < 2 * MEGABYTE  # a copy for each review would be 240
+        for rows in (table.slice(1_998), read_reviews(table.slice(1_998))[0]):
+            assert [fields[0]["value"] for fields in rows["metadata"].to_pylist()] == [description, "A bag"]
 
 
 def test_a_product_file_names_the_row_that_is_too_deep(write):
