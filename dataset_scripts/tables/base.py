@@ -205,7 +205,10 @@ to_json = partial(orjson.dumps, default=_json_fallback, option=orjson.OPT_NON_ST
 
 
 def chunks(
-    items: Iterable[_Item], size: int = BATCH_ROWS, characters: Callable[[_Item], int] | None = None
+    items: Iterable[_Item],
+    size: int = BATCH_ROWS,
+    characters: Callable[[_Item], int] | None = None,
+    room: int = BATCH_CHARACTERS,
 ) -> Iterator[list[_Item]]:
     """Lists of `size` items, or fewer of very long ones. The first is given even when there is nothing."""
     remaining = iter(items)
@@ -213,10 +216,10 @@ def chunks(
     def take() -> list[_Item]:
         if characters is None:
             return list(islice(remaining, size))
-        chunk, room = [], BATCH_CHARACTERS
+        chunk, left = [], room
         for item in islice(remaining, size):
             chunk.append(item)
-            if (room := room - characters(item)) < 0:
+            if (left := left - characters(item)) < 0:
                 break
         return chunk
 

@@ -13,13 +13,14 @@ import orjson
 from ...errors import InputError
 from ...flattening import NESTING, parse_literal, storable, too_deep
 from ...limits import ROW_CHARACTERS, located
-from ..base import RecordRows, Rows, Table, chunks
+from ..base import BATCH_CHARACTERS, RecordRows, Rows, Table, chunks
 from ..files import TextFile
 from ..records import RecordTable, checked
 from .documents import SURVEYED, TOO_LARGE, Locate, extracted, fits_in_memory, table_of
 
 _LONG_INTEGER = re.compile(r"[:,\[] ?-?\d{19}")
 _LINES_SEARCHED = 1_000
+_BATCH_CHARACTERS = BATCH_CHARACTERS // 4  # parsed, small values can take thirty times their text
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
@@ -53,7 +54,7 @@ class JsonLinesTable(RecordTable):
 
     def batches(self) -> Iterator[Rows]:
         first = 1
-        for lines in chunks(self._file.lines(), characters=len):
+        for lines in chunks(self._file.lines(), characters=len, room=_BATCH_CHARACTERS):
             yield checked(self._parse_together(lines, first) or self._parse_each(lines, first))
             first += len(lines)
 
