@@ -14,6 +14,7 @@ from ..checkpoints.checkpoint import Checkpoint
 from ..common.arithmetic import sigmoid
 from ..evaluation.bootstrap import Estimate, estimate, mean_of
 from ..evaluation.metrics import measure
+from ..evaluation.metrics_module import HelpfulnessMetrics
 from ..evaluation.statistics import Aurocs
 from ..explaining.selections import Selections, key_shares, reads_metadata
 from ..inputs.batching import scoring_batches
@@ -63,7 +64,7 @@ class HeldOut:
         }
 
     def metrics(self, scores: np.ndarray) -> dict[str, Any]:
-        return measure(scores, self.votes, self.products, self._regression)
+        return measure(scores, self.votes, self.products, self._regression, HelpfulnessMetrics().compute)
 
 
 class Validation(HeldOut):
