@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     spare_words: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Naming:
     """How a role is named.
 
@@ -45,6 +45,7 @@ class Naming:
     beside: str = "review"
     prefixes: str = ""  # meanings that are allowed only in the first word, and rank after every tier
 
+    @lru_cache(maxsize=1 << 14)  # noqa: B019 - namings are constants
     def fit(self, name: "Name") -> Fit | None:
         if fit := self._fit(name):
             return fit
@@ -80,7 +81,7 @@ class Naming:
         ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Name:
     words: tuple[Word, ...]
     depth: int = 0

@@ -18,7 +18,7 @@ _TOTAL = (
 )
 _LABEL = re.compile(rf"(?:.{{1,60}} )?{_TOTAL}(?: ?[:(].{{0,30}}| \w+:?)?", re.IGNORECASE)
 _BARE_LABEL = re.compile(rf"{_TOTAL} ?:?", re.IGNORECASE)
-_NO_PROSE = rf"(?i)^\s*(?:[\d.,]*|{_TOTAL} ?:?)\s*$"
+_NO_PROSE = re.compile(rf"[\d.,]*|{_TOTAL} ?:?", re.IGNORECASE)
 _NUMBER = re.compile(r"[\d.,\s]+")
 _LONGEST_LABEL_BYTES = 30
 _FEWEST_ROWS_SUMMED = 2
@@ -28,8 +28,8 @@ def totals_rows(rows: Rows, text_columns: Sequence[str]) -> set[int]:
     """Rows without prose that have a label such as "Total" and numbers, or are last and hold their column's sum."""
     bare = np.arange(len(rows))
     for texts in (rows.text(column).fill_null("") for column in text_columns):
-        bare = bare[pc.binary_length(texts).to_numpy()[bare] <= _LONGEST_LABEL_BYTES]
-        bare = bare[pc.match_substring_regex(texts.take(bare), _NO_PROSE).to_numpy(zero_copy_only=False)]
+        short = bare[pc.binary_length(texts).to_numpy()[bare] <= _LONGEST_LABEL_BYTES]
+        bare = short[[bool(_NO_PROSE.fullmatch(text.strip())) for text in texts.take(short).to_pylist()]]
     found = set()
     for at, record in zip(bare.tolist(), rows.take(bare).records() if len(bare) else (), strict=True):
         cells = {name: cell for name, value in record.items() if (cell := (cell_text(value) or "").strip())}
