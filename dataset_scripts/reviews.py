@@ -132,7 +132,7 @@ def open_reviews(
 
     A folder or an archive gives a ReviewFile for each file in it, `besides` those with another part in the job.
     """
-    options, wanted = options or ReadOptions(), wanted if isinstance(wanted, Wanted) else Wanted(wanted)
+    options, wanted = options or ReadOptions(), Wanted.of(wanted)
     sought = Sought(
         partial(review_header_score, chosen=options.column_names),
         locate_reviews,

@@ -29,6 +29,11 @@ class Wanted:
     dates: Dates = Dates.STRICT
     extra: Sequence[str] = ()  # the user's own columns, which come as text under `extra_column(name)`
 
+    @classmethod
+    def of(cls, wanted: "Wanted | Collection[str]") -> "Wanted":
+        """A job that needs only roles may give just those."""
+        return wanted if isinstance(wanted, Wanted) else cls(wanted)
+
     @cached_property
     def schema(self) -> pa.Schema:
         """The review table's, and the columns that were asked for beside it."""

@@ -10,7 +10,7 @@ os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
 import gradio as gr
 
 from dataset_scripts import InputError
-from dataset_scripts.reviews import open_reviews
+from dataset_scripts.several import open_as_one
 from dataset_scripts.tables.writing import write_table
 
 from ..common.pages import render_page
@@ -99,7 +99,7 @@ def _fields(typed: str) -> dict[str, str]:
 
 def _rank(scorer: Scorer, reviews: Path, products: str | None) -> tuple[str, Path]:
     ranker = Ranker()
-    (file,) = open_reviews([reviews], products and Path(products), None, ranker.wanted)
+    file = open_as_one([reviews], products and Path(products), None, ranker.wanted)
     ranked = RankedFile.of(scorer, file, ranker)
     output = reviews.with_name(f"{reviews.name.partition('.')[0]}-ranked.csv")
     write_table(ranked.table(), output)

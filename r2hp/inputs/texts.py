@@ -68,8 +68,7 @@ def read_table(
         reviews = as_list(reviews)
     column = next(iter(reviews.values())) if isinstance(reviews, Mapping) else reviews
     if isinstance(column, Sized) and not len(column):
-        schema = (wanted if isinstance(wanted, Wanted) else Wanted(wanted)).schema
-        return schema.append(pa.field(UNREADABLE, pa.bool_())).empty_table()
+        return Wanted.of(wanted).schema.append(pa.field(UNREADABLE, pa.bool_())).empty_table()
     return gather(
         marking_unreadable(rows, batch) for rows, batch in open_as_one([reviews], products, options, wanted).batches()
     )

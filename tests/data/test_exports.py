@@ -132,8 +132,15 @@ def test_an_export_that_could_be_misread_asks(name):
 
 def test_a_totals_row_is_kept_and_not_scored(r2hp):
     *reviews, total = output_rows(r2hp("rank", EXPORTS / "footer_total.csv"))
-    assert (total["product_id"], total["helpful_votes"], total["helpfulness"]) == ("Total", "27", "")
+    assert (total["product_id"], total["helpful_votes"], total["helpfulness"], total["rank"]) == ("Total", "27", "", "")
     assert all(review["helpfulness"] for review in reviews)
+
+
+def test_copies_blanks_and_the_rejected_row_come_last(r2hp):
+    rows = [row for row in output_rows(r2hp("rank", EXPORTS / "repeats_and_blanks.csv")) if row["product_id"] == "A"]
+    first = [row["review_id"] for row in sorted(rows, key=lambda row: int(row["rank"]))][:5]
+    assert len({"5", "6", "7"} & set(first)) == 1
+    assert not {"1", "2", "3", "4", "11"} & set(first)
 
 
 def test_long_ids_are_written_back_digit_for_digit(r2hp, tmp_path):
