@@ -1,18 +1,27 @@
 """Everything needed to rebuild each model."""
 
-from dataclasses import field
-from typing import ClassVar, Literal
+from dataclasses import field, is_dataclass
+from typing import ClassVar, Literal, TypeVar
 
-from huggingface_hub.dataclasses import strict
-from transformers import PreTrainedConfig
+from transformers import PretrainedConfig  # the spelling that transformers 4 also knows
 
 from .token_ids import PAD
 
 JUNK_KINDS = ("advert", "gibberish", "filler", "abuse", "off_subject")  # in the order of the general model's `junk`
+_Config = TypeVar("_Config", bound=type)
+
+
+def strict(config_class: _Config) -> _Config:
+    """Check each field's type. Before transformers 5.4 a config is no dataclass, and takes a saved one on trust."""
+    if is_dataclass(PretrainedConfig):
+        from huggingface_hub import dataclasses
+
+        dataclasses.strict(config_class)  # in place
+    return config_class
 
 
 @strict
-class HelpfulnessConfig(PreTrainedConfig):
+class HelpfulnessConfig(PretrainedConfig):
     """What every architecture records."""
 
     model_class: ClassVar[str]  # module and class

@@ -7,7 +7,11 @@ from .base import HelpfulnessModel
 from .configuration import EGCNNConfig
 from .layers import NarrowConvolution
 from .segments import tidy_reviews
-from .words import WordReader
+from .words import WordReader, Words
+
+# isort: split
+# Older transformers copy, from a folder, only the modules that this one names.
+from .token_ids import PAD  # noqa: F401
 
 
 class EGCNNForSequenceClassification(HelpfulnessModel):
@@ -26,8 +30,22 @@ class EGCNNForSequenceClassification(HelpfulnessModel):
         self.post_init()
 
     def classify(self, review_ids: Tensor, *product: Tensor) -> dict[str, Tensor]:
-        words = self.words.split(tidy_reviews(review_ids, self.config.max_review_tokens, reads_rating=False))
-        vectors = torch.cat([self.words(words, self.embeddings), self.topics[words.ids]], dim=1)
-        gated = words.spread(vectors * self.gate(vectors).sigmoid())
+        words, vectors, gates = self._read(review_ids)
+        gated = words.spread(vectors * gates)
         review = torch.cat([convolution(gated).max_pool().relu() for convolution in self.convolutions], dim=1)
         return {"logits": self.helpfulness(review)[:, 0].float()}
+
+    def hidden_states(self, *batch: Tensor) -> tuple[Tensor, ...]:
+        """Each word's vector (B, W, size), before and after its gate."""
+        words, vectors, gates = self._read(batch[0])
+        return words.spread(vectors).states, words.spread(vectors * gates).states
+
+    def attentions_over(self, *batch: Tensor) -> tuple[Tensor, ...]:
+        """Each word's gate (B, W)."""
+        words, _, gates = self._read(batch[0])
+        return (words.spread(gates).states[..., 0],)
+
+    def _read(self, review_ids: Tensor) -> tuple[Words, Tensor, Tensor]:
+        words = self.words.split(tidy_reviews(review_ids, self.config.max_review_tokens, reads_rating=False))
+        vectors = torch.cat([self.words(words, self.embeddings), self.topics[words.ids]], dim=1)
+        return words, vectors, self.gate(vectors).sigmoid()

@@ -18,6 +18,12 @@ from .sentences import Sentences
 from .signals import PairWeights, PieceWeights, rating_signals, repeats_and_copies
 from .token_ids import MOST_STARS, START
 
+# isort: split
+# Older transformers copy, from a folder, only the modules that this one names.
+from .base import HelpfulnessModel  # noqa: F401
+from .layers import Encoded  # noqa: F401
+from .reinforce import entropy  # noqa: F401
+
 _SHORTEST_LETTERS, _USUAL_LOG_LETTERS = 10, 5.5  # a length is the log of letters plus the first, less the second
 _PARAGRAPH_LETTERS = 60  # a line end after fewer counts as part of a paragraph
 _USUAL_RARITY, _USUAL_LETTERS = 9.0, 4.0  # of a token
@@ -36,6 +42,7 @@ class Review(NamedTuple):
     """All that is read before a field is chosen."""
 
     sentences: Sentences
+    states: Tensor  # (N, state_size)
     substance: Tensor  # (N,): the logit that each sentence says something
     sums: PieceSums  # of the whole review
     summary: Tensor  # (B, size): its words and its mean state
@@ -131,7 +138,15 @@ class GeneralR2HPForSequenceClassification(SelectingModel):
         )
         keys = table.blocks(self._add_up(fields, fields.key_spans, self.config.max_key_tokens))
         values = table.blocks(self._add_up(fields, fields.value_spans, self.config.max_value_tokens))
-        return Review(sentences, substance, whole, summary, structure, junk, logits, _mean_style(keys), values.topic)
+        return Review(
+            sentences, states, substance, whole, summary, structure, junk, logits, _mean_style(keys), values.topic
+        )
+
+    def token_states(self, reading: Reading) -> Tensor:
+        """Each token has its sentence's state."""
+        sentences, opens = reading.review.sentences, torch.zeros_like(reading.ids)
+        opens[sentences.review, sentences.place] = 1
+        return reading.review.states[opens.flatten().cumsum(0).view_as(opens) - 1]
 
     def match_fields(self, reading: Reading) -> Tensor:
         """A key's name may be new, so the selector also sees how well each value matches the review."""

@@ -47,10 +47,7 @@ class MTNLForSequenceClassification(HelpfulnessModel):
 
     def classify(self, review_ids: Tensor, *product: Tensor) -> dict[str, Tensor]:
         ids = tidy_reviews(review_ids, self.config.max_review_tokens, self.config.reads_rating)
-        words = self.words.split(ids)
-        joint = words.spread(self.words(words, self.embeddings))
-        maps = [convolution(joint) for convolution in self.convolutions]
-        maps = [Encoded(states.tanh(), mask) for states, mask in maps]  # equation 7
+        _, maps = self._read(ids)
         outputs = {}
         if self.attentions:
             weights = [attention(grams) for attention, grams in zip(self.attentions, maps, strict=True)]
@@ -67,3 +64,17 @@ class MTNLForSequenceClassification(HelpfulnessModel):
             stars = ids[:, :1] - START
             review = torch.cat([review, ((stars - MIDDLE_STARS) * (stars > 0)).float()], dim=1)
         return {"logits": self.helpfulness(review)[:, 0].float(), **outputs}  # equation 12
+
+    def hidden_states(self, *batch: Tensor) -> tuple[Tensor, ...]:
+        """Each word's joint vector (B, W, size), then the n-grams that start there, for all windows side by side."""
+        joint, maps = self._read(tidy_reviews(batch[0], self.config.max_review_tokens, self.config.reads_rating))
+        return joint.states, torch.cat([grams.states * grams.mask[..., None] for grams in maps], dim=-1)
+
+    def attentions_over(self, *batch: Tensor) -> tuple[Tensor, ...]:
+        return (self.classify(*batch)["attention"],) if self.attentions else super().attentions_over(*batch)
+
+    def _read(self, ids: Tensor) -> tuple[Encoded, list[Encoded]]:
+        words = self.words.split(ids)
+        joint = words.spread(self.words(words, self.embeddings))
+        maps = [convolution(joint) for convolution in self.convolutions]
+        return joint, [Encoded(states.tanh(), mask) for states, mask in maps]  # equation 7

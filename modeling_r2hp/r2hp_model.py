@@ -12,6 +12,11 @@ from .selector import Selector
 from .signals import PairWeights, review_signals, signal_size
 from .token_ids import PAD
 
+# isort: split
+# Older transformers copy, from a folder, only the modules that this one names.
+from .base import HelpfulnessModel  # noqa: F401
+from .reinforce import entropy  # noqa: F401
+
 
 class R2HPForSequenceClassification(SelectingModel):
     config_class = R2HPConfig
@@ -36,6 +41,9 @@ class R2HPForSequenceClassification(SelectingModel):
     def encode(self, ids: Tensor, fields: Fields, product_index: Tensor) -> Encoded:
         """Equation 1."""
         return self.review_encoder(self.embeddings, ids, ids != PAD)
+
+    def token_states(self, reading: Reading) -> Tensor:
+        return reading.review.states
 
     def match_fields(self, reading: Reading) -> Tensor:
         """A key is the mean of its tokens, so a column name never seen in training has a meaning."""

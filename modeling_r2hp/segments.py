@@ -12,13 +12,26 @@ from .token_ids import FIRST_PIECE, KEY_END, LINE_END, PAD, START
 
 def tidy_reviews(ids: Tensor, max_tokens: int, reads_rating: bool) -> Tensor:
     """One opening token that holds the rating, then the words with single line ends, moved left over any gaps."""
-    is_opening = (ids >= START) & (ids < FIRST_PIECE)
+    is_opening, is_text = _roles(ids)
     opening = (ids * is_opening * int(reads_rating)).amax(1, keepdim=True).clamp(min=START)
-    is_line_end = ids == LINE_END
-    is_word = (ids != PAD) & ~is_line_end & ~is_opening
-    words = compact(ids, is_word | (is_line_end & pad(is_word[:, :-1], (1, 0))), max_tokens)
-    tidy = torch.cat([opening, words[:, 1:]], dim=1)
+    tidy = torch.cat([opening, compact(ids, is_text, max_tokens)[:, 1:]], dim=1)
     return tidy * ~((tidy == LINE_END) & (pad(tidy[:, 1:], (0, 1)) == PAD))
+
+
+def in_given_places(states: Tensor, tidy: Tensor, ids: Tensor) -> Tensor:
+    """The states (B, T, D) of `tidy` reviews, each moved back to where its token is in `ids`. The rest are zero."""
+    is_opening, is_text = _roles(ids)
+    unread = tidy.size(1)
+    places = torch.where(is_text | is_opening, is_text.cumsum(1) * is_text, unread).clamp(max=unread)
+    states = pad(states * (tidy != PAD)[..., None], (0, 0, 0, 1))
+    return states.take_along_dim(places[..., None], dim=1)
+
+
+def _roles(ids: Tensor) -> tuple[Tensor, Tensor]:
+    """The tokens that open a review, and those that are its words or the single line ends between them."""
+    is_opening, is_line_end = (ids >= START) & (ids < FIRST_PIECE), ids == LINE_END
+    is_word = (ids != PAD) & ~is_line_end & ~is_opening
+    return is_opening, is_word | (is_line_end & pad(is_word[:, :-1], (1, 0)))
 
 
 class Fields(NamedTuple):

@@ -29,6 +29,7 @@ from ..inputs.tokens import Batch
 # What a config records that does not change its graph.
 _BOOKKEEPING = set(
     "corpora dropout dtype estimates format_version label recipe transformers_version vectors vote_prior".split()
+    + "bos_token_id eos_token_id problem_type tokenizer_class use_cache".split()  # transformers may add these
 )
 _ONLY_FATAL_ERRORS = 4
 logger = logging.getLogger(__name__)

@@ -9,6 +9,7 @@ from accelerate import Accelerator
 
 from dataset_scripts.labels import Votes
 from modeling_r2hp import HelpfulnessModel
+from modeling_r2hp.reinforce import entropy
 
 from ..checkpoints.checkpoint import Checkpoint
 from ..common.arithmetic import sigmoid
@@ -24,7 +25,6 @@ from ..runtime.batches import in_row_order, run_batches
 from ..runtime.pytorch import run_model
 from .calibration import fit_platt
 from .data.spool import Part
-from .objectives.reinforce import entropy
 
 _SELECTOR_SAMPLE = 2_000
 

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from modeling_r2hp import R2HPConfig, R2HPForSequenceClassification
+from modeling_r2hp.reinforce import expected_loss, sample_slots
 from modeling_r2hp.token_ids import KEY_END, LINE_END
 from r2hp import TrainSettings, train
-from r2hp.training.objectives.reinforce import expected_loss, sample_slots
 
 KEYS = ["brand", "colour", "origin", "title"]
 

@@ -16,7 +16,6 @@ from ..data.general_examples import GeneralBatch, GeneralExamples
 from ..made_up.junk import INCIDENT, KINDS
 from .objective import Objective, cross_entropy
 from .offsets import ProductOffsets
-from .reinforce import entropy, expected_loss, sample_slots
 
 _SHARE_PAIRS_WEIGHT = 0.5  # beside pairs that differ in up-votes
 _REAL_WEIGHT = 3.0  # real reviews against made-up texts: a wrong flag costs more than a missed one
@@ -94,13 +93,8 @@ class GeneralObjective(Objective):
 
         That loss is the selector's reward, so it learns to pick the field that tells.
         """
-        policy, learns_to_select = self.model.select(reading), self.model.config.selector == "reinforce"
-        slots = sample_slots(policy, self.recipe.sampled_fields if learns_to_select else 1)
-        logits, relevance = self.model.predict(reading, slots)
-        losses = softplus(-relevance if is_own else relevance)
-        if learns_to_select:
-            return logits.mean(1), expected_loss(losses, policy, slots) - self.recipe.entropy_bonus * entropy(policy)
-        return logits[:, 0], losses[:, 0]
+        trial = self.try_fields(reading, lambda drawn: softplus(-drawn.relevance if is_own else drawn.relevance))
+        return trial.prediction.logits.mean(1), trial.losses
 
     def _vote_loss(self, logits: Tensor, batch: GeneralBatch) -> Tensor:
         """Of two comparable reviews, the one with more up-votes should lead, and so should the one voted helpful."""

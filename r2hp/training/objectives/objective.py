@@ -1,9 +1,13 @@
 """The task's own loss, which a subclass may extend with parameters that exist only while training."""
 
+from collections.abc import Callable
+from typing import Any
+
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from modeling_r2hp import HelpfulnessModel
+from modeling_r2hp.selecting import Reading, SelectingModel, Trial
 
 from ..data.examples import Examples, Targets, TrainingBatch
 
@@ -27,9 +31,15 @@ class Objective(nn.Module):
         return losses.mean()
 
     def task_losses(self, logits: Tensor, targets: Targets) -> Tensor:
-        if self.model.config.estimates == "vote_share":
-            return (logits.sigmoid() - targets.up / (targets.up + targets.down)).square()
-        return cross_entropy(logits, targets.helpful)
+        is_share = self.model.config.estimates == "vote_share"
+        return self.model.label_losses(
+            logits, targets.up / (targets.up + targets.down) if is_share else targets.helpful
+        )
+
+    def try_fields(self, reading: Reading, losses_of: Callable[[Any], Tensor]) -> Trial:
+        """For a model that selects."""
+        assert isinstance(self.model, SelectingModel)
+        return self.model.try_fields(reading, losses_of, self.recipe.sampled_fields, self.recipe.entropy_bonus)
 
     def parameter_groups(self) -> list[dict[str, object]]:
         special_rates = {

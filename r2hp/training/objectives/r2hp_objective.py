@@ -10,7 +10,6 @@ from ..calibration import beta_binomial_loss
 from ..data.examples import Examples, Targets, TrainingBatch
 from .objective import Objective, cross_entropy
 from .offsets import ProductOffsets
-from .reinforce import entropy, expected_loss, sample_slots
 
 _SHARE_STRENGTH = 4.0  # in votes: how closely a review's true share follows the prediction
 _VOTE_COUNT_WEIGHT = 0.2
@@ -28,22 +27,18 @@ class R2HPObjective(Objective):
 
     def forward(self, batch: TrainingBatch) -> Tensor:
         reading = self.model.read(*batch.inputs)
-        policy = self.model.select(reading)
-        learns_to_select = self.model.config.selector == "reinforce"
-        slots = sample_slots(policy, self.recipe.sampled_fields if learns_to_select else 1)
-        prediction = self.model.predict(reading, slots)
-        if self.recipe.models_votes:
-            losses = self._vote_losses(prediction, batch.targets)  # (B, S)
-        else:
-            losses = self.task_losses(prediction.logits, batch.targets)
-        if learns_to_select:
-            losses = expected_loss(losses, policy, slots) - self.recipe.entropy_bonus * entropy(policy)
+        slots, prediction, losses = self.try_fields(reading, lambda drawn: self._losses(drawn, batch.targets))
         loss = losses.mean()
         if batch.gamed_inputs:
             gamed = self.model.predict(self.model.read(*batch.gamed_inputs), slots[: len(batch.gamed_inputs[0]), :1])
             gains = gamed.logits - prediction.logits[: len(gamed.logits), :1]
             loss = loss + self.recipe.gaming_penalty * (gains + _GAMING_MARGIN).relu().mean()
         return loss
+
+    def _losses(self, prediction: Prediction, targets: Targets) -> Tensor:
+        if self.recipe.models_votes:
+            return self._vote_losses(prediction, targets)
+        return self.task_losses(prediction.logits, targets)
 
     def _vote_losses(self, prediction: Prediction, targets: Targets) -> Tensor:
         """The label, and what it throws away: 1 of 1 is nearly a coin flip, and 104 of 114 is not."""

@@ -3,10 +3,13 @@
 import torch
 from torch import Tensor
 
+SAMPLED_FIELDS, ENTROPY_BONUS = 2, 0.01  # unless a recipe sets them
+
 
 def sample_slots(policy: Tensor, samples: int) -> Tensor:
     """Draw (B, S) slots from log-probabilities (B, K), independently."""
-    return torch.multinomial(policy.detach().exp(), samples, replacement=True)
+    # A policy that is not a number must reach the loss, where it is reported. `multinomial` would raise on it.
+    return torch.multinomial(policy.detach().exp().nan_to_num(1.0), samples, replacement=True)
 
 
 def expected_loss(losses: Tensor, policy: Tensor, slots: Tensor) -> Tensor:
