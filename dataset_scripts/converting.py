@@ -63,9 +63,9 @@ class Converter:
         for column in self.layout.roles.get("product_id", ()):
             cells = pc.utf8_trim_whitespace(rows.text(column))
             nothing = pa.array(_NO_ID + NO_PARENT if column in self.layout.parents else _NO_ID)
-            ids = pc.coalesce(
-                ids, cells if self.is_prepared else pc.if_else(pc.is_in(pc.utf8_lower(cells), nothing), None, cells)
-            )
+            if not self.is_prepared:
+                cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), nothing), None, cells)
+            ids = pc.coalesce(ids, cells)
             if not ids.null_count:
                 break
         return ids.fill_null("")

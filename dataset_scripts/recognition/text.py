@@ -3,6 +3,7 @@
 from ..cells.votes import parse_votes
 from ..errors import InputError, Remedy
 from .columns import Columns
+from .headers import names_the_text
 from .namings import ANY_TEXT, PRODUCT_ID, TEXT, TEXT_PART, TITLE
 from .sample import Column
 
@@ -21,8 +22,24 @@ def find_text(columns: Columns) -> list[Column]:
         main = _by_name_alone(columns)
     if not main and not parts:
         raise columns.error("no column is recognised as the review's text", "text")
-    chosen = {columns.only("text", _leaders(main)).name} if main else set()
-    return [column for column in columns.all.values() if column.name in chosen or column in parts]
+    chosen = [*parts, *_with_stand_ins(main, columns)]
+    return [column for column in columns.all.values() if column in chosen]
+
+
+def _with_stand_ins(candidates: list[Column], columns: Columns) -> list[Column]:
+    """The text, and any column that holds it in the rows that lack it, as when two exports were put together."""
+    if not candidates:
+        return []
+    fullest = max(candidates, key=lambda column: column.filled)
+    named = (each for equals in columns.proposed(TEXT) for each in equals if names_the_text(each.name))
+    stand_ins = [
+        column
+        for column in named
+        if column.holds_words
+        and not _ends_with_user(column)
+        and not any(map(all, zip(column.cells, fullest.cells, strict=True)))
+    ]
+    return [columns.only("text", _leaders([each for each in candidates if each not in stand_ins])), *stand_ins]
 
 
 def _is_part(column: Column) -> bool:

@@ -27,9 +27,9 @@ WORDS = {
     "pros": """pros advantage strength benefit liked vorteil avantage ventaja vantagem vantagens prós pregi vantaggi
         pluspunt voordelen zalety klady artıları достоинства преимущества плюсы переваги 优点 優點 良い点 良かった点
         장점""",
-    "cons": """cons disadvantage weakness drawback disliked nachteil contra kontra inconvénient desventaja
-        desvantagem desvantagens difetti svantaggi minpunt nadelen wady zápory eksileri недостатки минусы недоліки
-        缺点 缺點 悪い点 気になる点 단점""",
+    "cons": """cons improvement disadvantage weakness drawback disliked nachteil contra kontra inconvénient
+        desventaja desvantagem desvantagens difetti svantaggi minpunt nadelen wady zápory eksileri недостатки минусы
+        недоліки 缺点 缺點 悪い点 気になる点 단점""",
     "positive": "positive positiv positif positivo positief pos pro plus good",
     "negative": "negative negativ négatif negativo negatief neg con minus bad",
     # Its rating

@@ -109,6 +109,11 @@ def test_ids_that_disagree_are_asked_about():
         read(table("text=text|product_id=product|asin=people"))
 
 
+def test_a_column_named_as_metadata_may_still_name_the_product():
+    reviews = read(table("text=text|product_name=names"), columns={"metadata": "product_name"})
+    assert reviews["product_id"] == CELLS["names"]
+
+
 def test_one_real_parent_is_one_product():
     assert read(table("text=text|sku=product|parent_id=same"))["product_id"] == ["7"] * 6
 
@@ -136,6 +141,10 @@ def test_named_texts_are_joined(r2hp, write):
     path = write(json.dumps(reviews))
     assert "text=a+b" in r2hp("score", path, "--column", "text=a", "--column", "text=b").err
     assert "name one column" in r2hp("score", path, "--column", "rating=a", "--column", "rating=b").err
+
+
+def test_a_text_that_is_under_another_key_in_some_records_is_not_lost():
+    assert read([{"comment": text} for text in TEXTS[:-1]] + [{"content": TEXTS[-1]}])["text"] == TEXTS
 
 
 def test_a_lone_first_line_may_be_a_header_or_a_review(write):
