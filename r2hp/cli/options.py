@@ -13,6 +13,9 @@ from dataset_scripts.options import Label
 
 Products = Annotated[list[Path] | None, Option(metavar="FILE", help="Product metadata. May be repeated.")]
 Model = Annotated[str, Option(metavar="DIR|REPO", help="A trained folder, or user/name[@revision] on the Hub.")]
+Device = Annotated[
+    str | None, Option(metavar="NAME", help="cpu, cuda, cuda:1 or mps. Default: a CUDA GPU that works, else the CPU.")
+]
 Epochs = Annotated[int | None, Option(metavar="N", help="The most epochs; training may stop sooner.")]
 Embeddings = Annotated[
     str | None,

@@ -9,7 +9,7 @@ from dataset_scripts import ReadOptions
 
 from ..checkpoints.locating import BUNDLED
 from ..common.choices import Order
-from .options import Model, Products, reads_files
+from .options import Device, Model, Products, reads_files
 
 Reviews = Annotated[
     list[Path],
@@ -27,6 +27,7 @@ def score(
     reviews: Reviews,
     products: Products = None,
     model: Model = BUNDLED,
+    device: Device = None,
     output: Output = None,
     explain: Annotated[
         bool, Option("--explain", help="Add what moved each score, its flag, and hints for its writer. Much slower.")
@@ -38,7 +39,7 @@ def score(
     """Return every row and column with a helpfulness score from 0 to 1."""
     from .scoring_job import ScoringJob
 
-    ScoringJob(reviews, products, options, model, output).score(explain, approval)
+    ScoringJob(reviews, products, options, model, device, output).score(explain, approval)
 
 
 @reads_files
@@ -47,6 +48,7 @@ def rank(
     reviews: Reviews,
     products: Products = None,
     model: Model = BUNDLED,
+    device: Device = None,
     output: Output = None,
     top: Annotated[
         int | None, Option(min=1, metavar="K", help="Keep only each product's first K that have no flag.")
@@ -79,4 +81,4 @@ def rank(
     from .scoring_job import ScoringJob
 
     ranker = Ranker(order, half_life, top, featured, by or (), boost or (), junk_flags)
-    ScoringJob(reviews, products, options, model, output, ranker.wanted).rank(ranker)
+    ScoringJob(reviews, products, options, model, device, output, ranker.wanted).rank(ranker)

@@ -27,13 +27,14 @@ class ScoringJob:
         products: list[Path] | None,
         options: ReadOptions,
         model: str,
+        device: str | None,
         output: Path | None,
         wanted: Wanted | Collection[str] = SCORING_ROLES,
     ) -> None:
         if output:
             writer_for(output)
         self.output, self.for_a_person = output, output is None and sys.stdout.isatty()
-        self.scorer = Scorer.from_pretrained(model)
+        self.scorer = Scorer.from_pretrained(model, device)
         self.file = open_as_one(reviews, products, options, wanted, output)
 
     def score(self, explain: bool, approval: bool) -> None:

@@ -13,7 +13,7 @@ from dataset_scripts.errors import first_line
 
 from ..checkpoints.locating import TOKENIZER, damaged, read_config
 from ..common.arithmetic import sigmoid
-from ..common.hardware import has_gpu, scoring_threads
+from ..common.hardware import choose_device, scoring_threads
 from ..inputs.batching import scoring_batches
 from ..inputs.texts import Texts
 from ..inputs.tokens import Batch, TokenisedReviews, WordTokenizer
@@ -43,7 +43,7 @@ class Engine:
             raise damaged(folder, f"{TOKENIZER}: {first_line(error)}") from error
         if words.backend.get_vocab_size() != config.get("vocab_size"):
             raise damaged(folder, f"{TOKENIZER} belongs to another model.")
-        device = device or ("cuda" if has_gpu() else "cpu")
+        device = choose_device(device)
         if device == "cpu":
             from .graph import Graph
 

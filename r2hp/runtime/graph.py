@@ -11,6 +11,7 @@ import logging
 import os
 import zlib
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,11 @@ def find_graph(folder: Path) -> bytes:
     with suppress(OSError, EOFError, zlib.error):  # gzip's checksum shows any damage, and the graph is made anew
         if graph := gzip.decompress(cached.read_bytes()):
             return graph
+    if not find_spec("torch"):
+        raise InputError(
+            f"{folder}: this model's shape is not the bundled model's, so torch must make its graph. Load it once "
+            f"with a full install of this release, and copy {cached.name} from its cache to {cached.parent}."
+        )
     from ..checkpoints.checkpoint import Checkpoint
     from .exporting import weightless_graph
 

@@ -130,9 +130,15 @@ class Scorer:
 
     def explain(self, review: str | dict[str, Any], product: Product = None) -> Explanation:
         """One review's score, what each word and sentence added to it, its flag, and how it could be better."""
-        table = read_table([review], product, None, None, SCORING_ROLES)
-        (explanation,) = self._explain(table, Texts.of(table, product))
+        (explanation,) = self.explain_all([review], product)
         return explanation
+
+    def explain_all(
+        self, reviews: Any, product: Product = None, options: ReadOptions | None = None
+    ) -> list[Explanation]:
+        """`explain` for each review. The arguments are those of `score`."""
+        table = read_table(reviews, product, None, options, SCORING_ROLES)
+        return self._explain(table, Texts.of(table, product))
 
     def explain_table(self, reviews: pa.Table) -> list[Explanation]:
         """`explain` for each row of a review table."""
