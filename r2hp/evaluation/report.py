@@ -3,73 +3,77 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ..common.pages import render_page
+from ..ranking.flags import FLAGS
 from ..scoring.scored_files import product_name
-from .assessment import Assessment
-from .orders import MEASURES, OURS, TOP, Orders, shown, verdict
-from .plots import OTHER_COLOUR, OUR_COLOUR, calibration_curve, data_url
-from .titles import describe
+from .assessment import Assessment, Forecasts
+from .findings import Findings, metrics_by_output, shown
+from .orders import TOP, place_in_orders
+from .titles import MOST_VOTES, ORDERS, OURS
 
-_SAMPLE_PRODUCTS = 3
+_SAMPLE_PRODUCTS, _EXAMPLES_OF_A_FLAG = 3, 3
+_SCORE_BANDS, _FEWEST_IN_BAND = 5, 20
 
 
-def render_report(assessment: Assessment, data: str, model: str) -> str:
+def render_report(assessment: Assessment, findings: Findings, current: str | None, data: str, model: str) -> str:
     return render_page(
         "evaluation/report.html",
         data=data,
         model=model,
         assessment=assessment,
-        metrics=describe(assessment.metrics),
+        findings=findings,
         ranking=assessment.ranking,
-        measures=MEASURES,
+        orders=orders_shown(assessment, findings, current),
+        meanings=ORDERS,
         ours=OURS,
+        current=current,
         shown=shown,
-        verdict=verdict,
-        orders_plot=_orders_plot(assessment.ranking) if assessment.ranking["products"] else None,
-        calibration_plot=_calibration_plot(assessment) if assessment.metrics["reviews"] else None,
-        samples=_samples(assessment.orders),
+        metrics=metrics_by_output(assessment),
+        calibration={output: _bands(forecasts) for output, forecasts in assessment.forecasts.items()},
+        flagged=_flagged(assessment),
+        samples=_samples(assessment, current or MOST_VOTES),
     )
 
 
-def _orders_plot(ranking: dict[str, Any]) -> str:
-    figure = Figure(figsize=(10, 3.4), layout="constrained")
-    names = list(ranking["orders"])
-    for panel, measure in zip(figure.subplots(1, 3, sharey=True), MEASURES, strict=False):
-        for row, name in enumerate(names):
-            if value := ranking["orders"][name][measure]:
-                colour = OUR_COLOUR if name.startswith(OURS) else OTHER_COLOUR
-                panel.plot(value["mean"], row, "o", color=colour)
-                panel.plot([value["low"], value["high"]], [row, row], color=colour)
-        if overall := ranking["all_reviews"].get(measure):
-            panel.axvline(overall["mean"], color="black", linestyle=":", linewidth=1)
-            panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        panel.set(title=MEASURES[measure], yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
-    return data_url(figure)
+def orders_shown(assessment: Assessment, findings: Findings, current: str | None) -> dict[str, Any]:
+    """The user's own order, then ours, then the others that have an answer."""
+    orders = assessment.ranking["orders"]
+    names = [current, *(name for name in orders if name.startswith(OURS)), *(each.order for each in findings.answers)]
+    return {name: orders[name] for name in names if name in orders and name} if findings.answers else {}
 
 
-def _calibration_plot(assessment: Assessment) -> str:
-    votes = assessment.votes[assessment.votes.labelled]
-    scores = assessment.scores[assessment.votes.labelled]
-    outcomes = votes.share if assessment.estimates_share else votes.helpful
-    figure = Figure(figsize=(4, 3.6), layout="constrained")
-    panel = figure.subplots()
-    panel.plot([0, 1], [0, 1], color="black", linestyle=":", linewidth=1)
-    panel.plot(*calibration_curve(scores, outcomes), "o-", color=OUR_COLOUR)
-    panel.set(xlabel="Score", ylabel="Vote share" if assessment.estimates_share else "Share that was helpful")
-    return data_url(figure)
+def _bands(forecasts: Forecasts) -> list[tuple[float, float]]:
+    """The mean score and outcome of each fifth of the reviews, if there are enough of them."""
+    _, scores, outcomes, weights = forecasts
+    rows = np.flatnonzero(weights)
+    if len(rows) < _SCORE_BANDS * _FEWEST_IN_BAND:
+        return []
+    return [
+        (np.average(scores[band], weights=weights[band]), np.average(outcomes[band], weights=weights[band]))
+        for band in np.array_split(rows[np.argsort(-scores[rows])], _SCORE_BANDS)
+    ]
 
 
-def _samples(orders: Orders) -> list[dict[str, Any]]:
-    """The top five of the products with most reviews, in our order and by most votes."""
-    samples = []
-    for product in np.argsort(-np.bincount(orders.products), kind="stable")[:_SAMPLE_PRODUCTS]:
-        rows = np.flatnonzero(orders.products == product)
-        tops = {
-            name: orders.reviews.take(rows[np.argsort(orders.places[name][rows])[:TOP]]).to_pylist()
-            for name in (OURS, "most votes")
-        }
-        samples.append({"name": product_name(tops[OURS][0]), "reviews": len(rows), "tops": tops})
+def _flagged(assessment: Assessment) -> list[dict[str, Any]]:
+    """The examples are drawn by lot, so that they show the mistakes too."""
+    rng, kinds = np.random.default_rng(0), []
+    for flag, count in assessment.shipped.flag_counts().most_common():
+        rows = rng.permutation(np.flatnonzero(assessment.shipped.flag_numbers == FLAGS.index(flag)))
+        reviews = assessment.sample.pages.take(rows[:_EXAMPLES_OF_A_FLAG]).to_pylist()
+        kinds.append({"flag": flag, "count": count, "examples": [(product_name(each), each) for each in reviews]})
+    return kinds
+
+
+def _samples(assessment: Assessment, rival: str) -> list[dict[str, Any]]:
+    """The top five of the products with most reviews, with every vote counted, in the rival's order and in ours."""
+    products, samples = assessment.shipped.pages, []
+    for product in np.argsort(-np.bincount(products), kind="stable")[:_SAMPLE_PRODUCTS]:
+        rows = np.flatnonzero(products == product)
+        page = assessment.sample.pages.take(rows).append_column("flag", assessment.shipped.flags.take(rows))
+        places, _ = place_in_orders(page, assessment.scored.take(rows), assessment.label)
+        tops = {name: page.take(np.argsort(places[name])[:TOP]).to_pylist() for name in (rival, OURS) if name in places}
+        name = product_name(tops[OURS][0])
+        tops[OURS] = [review for review in tops[OURS] if not review["flag"]]  # as `rank --top` leaves them out
+        samples.append({"name": name, "reviews": len(rows), "tops": tops})
     return samples
