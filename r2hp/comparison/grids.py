@@ -22,6 +22,7 @@ _HEADINGS = {
 }
 _CATEGORY = "category: "
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "²": "$^2$"}
+_LATEX |= {"±": r"$\pm$"}
 _LATEX |= {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}"} | {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
@@ -38,34 +39,34 @@ def make_grids(results: dict[str, Any]) -> Iterator[Grid]:
         records = {r["system"]: r for r in results["records"] if (r["experiment"], r["test"]) == (experiment, test)}
         names = list(next(iter(records.values()))["mean"])
         if protocol == ProtocolName.MTNL:
-            title, main, tested = f"Trained on {experiment}, tested on {test}", "AUC", "auc"
+            title, main = f"Trained on {experiment}, tested on {test}", "AUC"
         else:
             metric = "squared correlation" if experiment == Task.REGRESSION else "AUROC"
-            title, main, tested = f"{experiment.capitalize()}: {metric}", "Pooled", "micro"
+            title, main = f"{experiment.capitalize()}: {metric}", "Pooled"
         overall = [name for name in names if name in _HEADINGS]
-        header = [*map(_HEADINGS.__getitem__, overall), f"{main}, 95%", f"p, {_HEADINGS[tested]}", "Seconds"]
+        header = [*map(_HEADINGS.__getitem__, overall), f"{main}, 95%", "Seconds"]
         cells = {
             system: [
-                *(_figure(record["mean"][name]) for name in overall),
-                " to ".join(map(_figure, record["interval"] or [None])),
-                _p(record["p_values"].get(tested)),
+                *(_with_spread(record, name) for name in overall),
+                _interval(record["interval"]),
                 f"{record['seconds']:.0f}",
             ]
             for system, record in records.items()
         }
         yield _grid(title, header, cells, results)
+        for reference in dict.fromkeys(name for record in records.values() for name in record["leads"]):
+            yield _leads_grid(title, reference, records)
         if len(categories := [name for name in names if name.startswith(_CATEGORY)]) > 1:
-            cells = {
-                system: [_figure(record["mean"][name]) for name in categories] for system, record in records.items()
-            }
+            cells = {system: [_with_spread(record, name) for name in categories] for system, record in records.items()}
             yield _grid(f"{title}, by category", [name.removeprefix(_CATEGORY) for name in categories], cells, results)
 
 
 def legend(results: dict[str, Any]) -> str:
     return (
-        f"Test reviews, split by {results['split_by']}. Seeds: {results['seeds']}; each figure is their mean. "
-        f"Label: {results['label_rule']}. Intervals come from resampling test products. p is a paired t-test across "
-        f"seeds against {SYSTEMS[results['protocol']].title}. Seconds are for one run, training and scoring."
+        f"Test reviews, split by {results['split_by']}. Seeds: {results['seeds']}; each figure is their mean, and ± is "
+        f"their standard deviation. Label: {results['label_rule']}. Intervals and two-sided p-values are of that mean, "
+        "from a bootstrap over test products in which every system and seed gets the same draws. "
+        "Seconds are for one run, training and scoring."
     )
 
 
@@ -105,9 +106,31 @@ def _grid(title: str, header: list[str], cells: dict[str, list[str]], results: d
     )
 
 
-def _figure(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.3f}"
+def _leads_grid(title: str, reference: str, records: dict[str, dict[str, Any]]) -> Grid:
+    rows = [
+        [
+            SYSTEMS[system].title,
+            _HEADINGS[name],
+            _figure(lead["mean"], "+"),
+            _interval(lead["interval"], "+"),
+            _figure(lead["p"]),
+        ]
+        for system, record in records.items()
+        for name, lead in record["leads"].get(reference, {}).items()
+    ]
+    products = records[reference]["products"]
+    header = ["Over", "Figure", "Lead", "Lead, 95%", "p"]
+    return Grid(f"{title}. The lead of {SYSTEMS[reference].title}, on {products:,} test products", header, rows)
 
 
-def _p(value: float | None) -> str:
-    return "" if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+def _figure(value: float | None, sign: str = "") -> str:
+    return "undefined" if value is None else f"{value:{sign}.3f}"
+
+
+def _with_spread(record: dict[str, Any], name: str) -> str:
+    spread = record["spread"][name]
+    return _figure(record["mean"][name]) + ("" if spread is None else f" ± {spread:.3f}")
+
+
+def _interval(ends: list[float] | None, sign: str = "") -> str:
+    return " to ".join(_figure(end, sign) for end in ends) if ends else _figure(None)

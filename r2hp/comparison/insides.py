@@ -16,7 +16,7 @@ from ..explaining.selections import Selections, key_shares
 from ..inputs.rendering import product_keys
 from ..inputs.texts import Texts
 from ..runtime.pytorch import run_model
-from .measuring import category_groups
+from .figures import category_groups
 from .running import Run
 
 _REVIEWS_SEARCHED, _KEYS_SHOWN, _KEYS_EMBEDDED = 20_000, 5, 70

@@ -1,125 +1,120 @@
-"""Each protocol's figures, as means over seeds, from the runs' scores."""
+"""Each system's figures as means over seeds, and a paired bootstrap over test products to compare them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.stats import ttest_rel
-from sklearn.metrics import accuracy_score, precision_recall_fscore_support
+import pyarrow as pa
 
-from ..common.choices import ProtocolName, Task
+from ..common.choices import ProtocolName
 from ..evaluation import bootstrap, statistics
 from ..ranking.groups import product_numbers
+from .figures import mtnl_figures, r2hp_figures
 from .running import Run
 
-Figures = dict[str, float | None]
-OTHER_CATEGORIES = "(smaller categories)"
-_SMALLEST_CATEGORY, _MOST_CATEGORIES = 100, 20
-_RESAMPLES = 200  # for each seed
+_RESAMPLED = ("pooled", "micro", "within_product", "auc", "f1")  # the first that a protocol has is its main figure
+_OUR_BEST = "r2hp-best"
 
 
 def measure_runs(runs: list[Run], protocol: ProtocolName) -> list[dict[str, Any]]:
-    """A record for each system, experiment and test set. The paper's own model is the reference of the t-tests."""
-    by_seed: dict[tuple[str, str, str], list[tuple[Run, np.ndarray]]] = defaultdict(list)
-    for run in runs:
+    """A record for each system, experiment and test set, with the leads of the paper's model and our best over it."""
+    by_test: dict[tuple[str, str], dict[str, list[tuple[Run, np.ndarray]]]] = defaultdict(lambda: defaultdict(list))
+    for run in sorted(runs, key=lambda run: run.experiment.seed):
         categories = run.experiment.sample.part("test")["category"].to_numpy()
         tests = {"test": np.full(len(categories), True)}
         if protocol == ProtocolName.MTNL:
             tests = {domain: categories == domain for domain in sorted(set(categories))}
         for test, rows in tests.items():
-            by_seed[run.experiment.name, test, run.system.name].append((run, rows))
+            by_test[run.experiment.name, test][run.system.name].append((run, rows))
 
-    figures_of = _r2hp_figures if protocol == ProtocolName.R2HP else _mtnl_figures
-    figures = {key: [figures_of(run, rows) for run, rows in each] for key, each in by_seed.items()}
     records = []
-    for (experiment, test, system), each in by_seed.items():
-        seeds, reference = figures[experiment, test, system], figures.get((experiment, test, str(protocol)))
-        records.append(
-            {
-                "experiment": experiment,
-                "test": test,
-                "system": system,
-                "mean": {name: _mean([seed[name] for seed in seeds]) for name in seeds[0]},
-                "interval": _interval(each),
-                "p_values": {name: _p_value(seeds, reference, name) for name in seeds[0]} if reference else {},
-                "seeds": seeds,
-                "seconds": float(np.mean([run.seconds for run, _ in each])),
-            }
-        )
+    for (experiment, test), systems in by_test.items():
+        measured = {system: _Measured(seeds, protocol) for system, seeds in systems.items()}
+        references = [name for name in (str(protocol), _OUR_BEST) if name in measured]
+        for system, own in measured.items():
+            records.append(
+                {
+                    "experiment": experiment,
+                    "test": test,
+                    "system": system,
+                    "products": own.products,
+                    "mean": own.mean,
+                    "spread": {name: _spread([seed[name] for seed in own.seeds]) for name in own.mean},
+                    "interval": bootstrap.interval(next(iter(own.draws.values()))),
+                    "leads": {name: measured[name].leads_over(own) for name in references if name != system},
+                    "seeds": own.seeds,
+                    "seconds": float(np.mean([run.seconds for run, _ in systems[system]])),
+                }
+            )
     return records
 
 
-def category_groups(categories: np.ndarray) -> dict[str, np.ndarray]:
-    """The rows of each category, largest first. Those too small to measure are pooled."""
-    large = [name for name, size in Counter(categories).most_common(_MOST_CATEGORIES) if size >= _SMALLEST_CATEGORY]
-    groups = {name: categories == name for name in large}
-    rest = ~np.any([np.full(len(categories), False), *groups.values()], axis=0)
-    return groups | ({OTHER_CATEGORIES: rest} if rest.any() else {})
+class _Measured:
+    """One system on one test set. Every system has the same samples, and so gets the same draws of products."""
+
+    def __init__(self, runs: list[tuple[Run, np.ndarray]], protocol: ProtocolName) -> None:
+        tests = [
+            run.experiment.sample.part("test").select(["corpus", "product_id", "category"]).filter(rows)
+            for run, rows in runs
+        ]
+        # Seeds may sample other reviews of a product, so products are numbered, and drawn, for all seeds at once.
+        numbers = product_numbers(pa.concat_tables(tests))
+        self.products = int(numbers.max()) + 1
+        self._product_of_review = np.split(numbers, np.cumsum([len(test) for test in tests])[:-1])
+        self._figures = []
+        for (run, rows), test, products in zip(runs, tests, self._product_of_review, strict=True):
+            task = run.experiment.task
+            scores, targets = run.scores[rows], run.experiment.sample.targets("test", task)[rows]
+            self._figures.append(
+                mtnl_figures(scores, targets)
+                if protocol == ProtocolName.MTNL
+                else r2hp_figures(scores, targets, task, test["category"].to_numpy(), products)
+            )
+        self.seeds = [
+            {name: _defined(figure, np.ones(len(test), int)) for name, figure in figures.items()}
+            for figures, test in zip(self._figures, tests, strict=True)
+        ]
+        self.mean = {name: _mean([seed[name] for seed in self.seeds]) for name in self.seeds[0]}
+        self.draws = {
+            name: bootstrap.resample(partial(self._mean_over_seeds, name), self.products)
+            for name in _RESAMPLED
+            if name in self.mean
+        }
+
+    def leads_over(self, other: "_Measured") -> dict[str, dict[str, Any]]:
+        leads = {}
+        for name, draws in self.draws.items():
+            ours, theirs, gaps = self.mean[name], other.mean[name], draws - other.draws[name]
+            leads[name] = {
+                "mean": None if ours is None or theirs is None else ours - theirs,
+                "interval": bootstrap.interval(gaps),
+                "p": _p_value(gaps[np.isfinite(gaps)]),
+            }
+        return leads
+
+    def _mean_over_seeds(self, name: str, times_drawn: np.ndarray) -> float:
+        seeds = zip(self._figures, self._product_of_review, strict=True)
+        return sum(figures[name](times_drawn[products]) for figures, products in seeds) / len(self._figures)
 
 
-def _r2hp_figures(run: Run, _: np.ndarray) -> Figures:
-    """The paper's micro average weighs each category's figure by its size; it is not the pooled figure."""
-    task, sample = run.experiment.task, run.experiment.sample
-    test, targets = sample.part("test"), sample.targets("test", task)
-    metric = statistics.squared_correlation if task == Task.REGRESSION else statistics.auroc
-    groups = category_groups(test["category"].to_numpy())
-    each = {name: _defined(metric, run.scores[rows], targets[rows]) for name, rows in groups.items()}
-    values, sizes = np.reshape([(v, groups[name].sum()) for name, v in each.items() if v is not None], (-1, 2)).T
-    figures: Figures = {
-        "pooled": _defined(metric, run.scores, targets),
-        "micro": float(np.average(values, weights=sizes)) if len(values) else None,
-        "macro": float(values.mean()) if len(values) else None,
-    }
-    if task == Task.REGRESSION:
-        figures["determination"] = _defined(statistics.determination, run.scores, targets)
-    else:
-        figures["within_product"] = _defined(
-            statistics.within_product_auroc, run.scores, targets, product_numbers(test)
-        )
-    return figures | {f"category: {name}": value for name, value in each.items()}
+def _p_value(gaps: np.ndarray) -> float | None:
+    """Two-sided. The observed gap counts as one more draw, since a finite number of draws cannot show a p of 0."""
+    rarer_side = int(min((gaps <= 0).sum(), (gaps >= 0).sum()))
+    return min(1.0, 2 * (rarer_side + 1) / (len(gaps) + 1)) if len(gaps) else None
 
 
-def _mtnl_figures(run: Run, rows: np.ndarray) -> Figures:
-    helpful, scores = run.experiment.sample.targets("test", Task.IDENTIFICATION)[rows], run.scores[rows]
-    precision, recall, f1, _ = precision_recall_fscore_support(
-        helpful, scores > 0.5, average="binary", zero_division=np.nan
-    )
-    figures = {"f1": f1, "precision": precision, "recall": recall, "accuracy": accuracy_score(helpful, scores > 0.5)}
-    figures["auc"] = statistics.auroc(scores, helpful)
-    return {name: None if np.isnan(value) else float(value) for name, value in figures.items()}
-
-
-def _interval(runs: list[tuple[Run, np.ndarray]]) -> list[float] | None:
-    """95%, for the pooled AUROC or squared correlation, from resampling test products in each seed's run."""
-    return bootstrap.interval(np.concatenate([_resample(run, rows) for run, rows in runs]))
-
-
-def _resample(run: Run, rows: np.ndarray) -> np.ndarray:
-    sample, task = run.experiment.sample, run.experiment.task
-    products = product_numbers(sample.part("test").select(["product_id"]).filter(rows))
-    scores, targets = run.scores[rows], sample.targets("test", task)[rows]
-    metric: bootstrap.Statistic = partial(statistics.squared_correlation, scores, targets)
-    if task != Task.REGRESSION:
-        metric = statistics.Aurocs(scores, targets).pooled
-    return bootstrap.resample(
-        lambda weights: metric(weights[products]), products.max() + 1, _RESAMPLES, run.experiment.seed
-    )
-
-
-def _p_value(ours: list[Figures], reference: list[Figures], name: str) -> float | None:
-    """Of a paired t-test across seeds."""
-    first, second = (np.array([seed[name] for seed in seeds], float) for seeds in (ours, reference))
-    return float(ttest_rel(first, second).pvalue) if np.ptp(first - second) > 1e-9 else None
-
-
-def _defined(metric: Callable[..., float], *arrays: np.ndarray) -> float | None:
+def _defined(figure: bootstrap.Statistic, weights: np.ndarray) -> float | None:
     try:
-        return metric(*arrays)
+        return figure(weights)
     except statistics.Undefined:
         return None
 
 
 def _mean(values: list[float | None]) -> float | None:
     return None if None in values else float(np.mean(np.array(values)))
+
+
+def _spread(values: list[float | None]) -> float | None:
+    """The standard deviation over seeds."""
+    return None if None in values or len(values) < 2 else float(np.std(np.array(values), ddof=1))

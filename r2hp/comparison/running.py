@@ -1,11 +1,12 @@
 """Trains and scores each system once for each experiment, and keeps what is finished."""
 
-import hashlib
+import inspect
 import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,15 @@ from dataset_scripts.labels import Votes
 from dataset_scripts.schema import SPLITS
 from dataset_scripts.tables.base import to_json
 
+from ..checkpoints.locating import BUNDLED, BUNDLED_FOLDER, CHECKPOINT_FILES
 from ..common.choices import Task
-from ..common.version import __version__
 from ..scoring.scorer import Scorer
+from ..training.recipes import Recipe, choose_recipe
 from ..training.run import train
 from ..training.settings import TrainSettings
 from .baselines import forest_scores, svm_scores
 from .features import extract
+from .fingerprints import code_fingerprint, content_digest
 from .lexicons import read_galc, read_inquirer
 from .protocols import Experiment
 from .settings import CompareSettings
@@ -52,6 +55,7 @@ class Runner:
         readers = {"GALC": read_galc, "INQUIRER": read_inquirer}
         self._lexicons = {family: readers[family](path) for family, path in self._paths.items() if path}
         self._features: dict[tuple[str, str], tuple[csr_array, float]] = {}
+        self._code_fingerprint, self._content_digest = cache(code_fingerprint), cache(content_digest)
 
     def why_not(self, system: System) -> str | None:
         missing = [f"--{name.lower()}" for name, path in self._paths.items() if name in system.families and not path]
@@ -59,9 +63,11 @@ class Runner:
 
     def run_all(self, systems: list[System], experiments: list[Experiment]) -> list[Run]:
         jobs = [(system, experiment) for experiment in experiments for system in systems if not self.why_not(system)]
+        # All keys come first: a file that is edited during a long comparison is not the code that is running.
+        keys = [self._key(system, experiment) for system, experiment in jobs]
         runs = []
-        for number, (system, experiment) in enumerate(jobs, 1):
-            folder = self.settings.output / RUNS / f"{system.name}-{self._key(system, experiment)}"
+        for number, ((system, experiment), key) in enumerate(zip(jobs, keys, strict=True), 1):
+            folder = self.settings.output / RUNS / f"{system.name}-{key}"
             saved = folder.with_suffix(".npz")
             note = " (already done)" if saved.exists() else ""
             logger.info(f"[{number}/{len(jobs)}] {system.title}: {experiment.name}, seed {experiment.seed}{note}")
@@ -75,16 +81,44 @@ class Runner:
         return runs
 
     def _key(self, system: System, experiment: Experiment) -> str:
-        """Changes with anything that could change this run's scores, and with nothing else."""
+        """Changes with the data, settings, recipe, files and code that this run's scores come from."""
         settings = self.settings
-        own: dict[str, list[str | Path | int | None]] = {
-            "network": [settings.epochs, settings.embeddings],
-            "transformer": [settings.epochs, settings.encoder],
-        }
-        inputs = own.get(system.kind, [self._paths.get(family) for family in system.families])
         seed = None if system.kind == "svm" else experiment.seed  # an SVM draws nothing at random
-        facts = [__version__, asdict(system), experiment.sample.digest, experiment.task, seed]
-        return xxhash.xxh3_64_hexdigest(to_json([facts, list(map(_content, inputs))]))
+        facts: list[Any] = [
+            system.kind,
+            system.families,
+            system.training,
+            experiment.sample.digest,
+            experiment.task,
+            seed,
+        ]
+        sources: list[str | Path | None] = [self._paths.get(family) for family in system.families]
+        if system.kind == "transformer":
+            facts.append(settings.epochs)
+            sources.append(settings.encoder)
+        if system.kind == "network":
+            # Only its own recipe, so that tuning one does not rerun the others.
+            recipe = choose_recipe(self._train_settings(system, experiment, Path()), initial=None)
+            facts += [asdict(recipe), inspect.getsource(Recipe)]
+            if settings.embeddings in (None, BUNDLED):
+                sources += [BUNDLED_FOLDER / name for name in CHECKPOINT_FILES]
+            else:
+                sources.append(settings.embeddings)
+        contents = [self._content_digest(source) for source in sources if source]
+        return xxhash.xxh3_64_hexdigest(to_json([facts, contents, self._code_fingerprint(system.kind)]))
+
+    def _train_settings(self, system: System, experiment: Experiment, folder: Path) -> TrainSettings:
+        return TrainSettings(
+            folder,
+            experiment.sample.table,
+            task=experiment.task,
+            label=experiment.sample.label,
+            seed=experiment.seed,
+            epochs=self.settings.epochs,
+            embeddings=self.settings.embeddings,
+            resume=True,
+            **system.training,
+        )
 
     def _score(self, system: System, experiment: Experiment, folder: Path) -> tuple[np.ndarray, float]:
         """The test scores, and the seconds that features shared with an earlier run took then."""
@@ -96,10 +130,8 @@ class Runner:
             votes, epochs = Votes.of(training, sample.label), min(settings.epochs or EPOCHS, EPOCHS)
             return Transformer(settings.encoder, seed).fit(training, votes, regression, epochs).score(test), 0
         if system.kind == "network":
-            common = {"task": experiment.task, "label": sample.label, "seed": seed, "epochs": settings.epochs}
             with _quiet("r2hp.training.data.reading", "r2hp.training.run"):
-                choices: dict[str, Any] = common | system.training | {"embeddings": settings.embeddings}
-                train(TrainSettings(folder, sample.table, resume=True, **choices))
+                train(self._train_settings(system, experiment, folder))
             return Scorer.from_pretrained(folder).score_table(test), 0
 
         splits = sample.table["split"].to_numpy()
@@ -113,14 +145,6 @@ class Runner:
         joined = hstack([self._features[sample.digest, family][0] for family in system.families], "csr")
         features = {split: joined[splits == split] for split in SPLITS}
         return (svm_scores if system.kind == "svm" else forest_scores)(features, experiment), earlier_seconds
-
-
-def _content(setting: str | Path | int | None) -> str | int | None:
-    """A file counts by what it holds, wherever it is."""
-    if isinstance(setting, str | Path) and Path(setting).is_file():
-        with open(setting, "rb") as file:
-            return hashlib.file_digest(file, "sha1").hexdigest()
-    return str(setting) if isinstance(setting, Path) else setting
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy.stats import t
 from sklearn.metrics import roc_auc_score
 from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -59,7 +58,7 @@ def test_the_mtnl_protocol_is_balanced_without_ties_and_tests_on_both_domains():
         assert set(frame[frame.split == "train"].category) == {experiment.name}
 
 
-def test_averages_intervals_and_the_t_test():
+def test_averages_and_intervals():
     plan, rng = planned(tasks=[Task.IDENTIFICATION]), np.random.default_rng(0)
     helpful, categories = (
         plan[0].sample.targets("test", plan[0].task),
@@ -83,8 +82,8 @@ def test_averages_intervals_and_the_t_test():
     assert baseline["seeds"][0]["micro"] == pytest.approx(np.average(each, weights=np.sum(groups, axis=1)))
     low, high = ours["interval"]
     assert low < ours["mean"]["pooled"] < high < low + 0.2
-    gaps = np.array([a["micro"] - b["micro"] for a, b in zip(ours["seeds"], baseline["seeds"], strict=True)])
-    assert baseline["p_values"]["micro"] == pytest.approx(2 * t.sf(abs(gaps.mean()) / gaps.std(ddof=1) * 3**0.5, 2))
+    gaps = [a["micro"] - b["micro"] for a, b in zip(ours["seeds"], baseline["seeds"], strict=True)]
+    assert baseline["leads"]["r2hp"]["micro"]["mean"] == pytest.approx(np.mean(gaps))
 
 
 def test_a_comparison_writes_every_format_and_marks_what_it_could_not_run(r2hp, data, write, tmp_path):
@@ -103,6 +102,7 @@ def test_a_comparison_writes_every_format_and_marks_what_it_could_not_run(r2hp, 
     assert min(figures["regression", name] for name in ("lex", "stack")) > 0.3
     for text in (markdown, latex, page):
         assert (f"{figures['identification', 'r2hp']:.3f}" in text, "not run: needs" in text) == (True, True)
+        assert "The lead of R" in text
     assert r"Pots \& pans\_\$5\|\<x\>" in markdown
     assert r"Pots \& pans\_\$5$|$$<$x$>$" in latex
     assert ("<x>" in page, "MTNL's attention" in page, "keys that the selector picks" in page) == (False, True, True)
