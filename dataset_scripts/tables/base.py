@@ -140,6 +140,7 @@ class Origin:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     is_for_spreadsheets: bool = False  # a workbook, or text with a byte-order mark
+    delimiter: str | None = None
 
 
 class Table(ABC):

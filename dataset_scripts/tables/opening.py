@@ -85,5 +85,6 @@ def _open_file(file: File, sought: Sought, options: ReadOptions) -> Table:
         table = open_json(text_file, sought.locate)
     else:
         table = DelimitedTable(text_file, sought.header_score, options)
-    table.origin = Origin(text_file.encoding, is_for_spreadsheets=text_file.has_byte_order_mark)
+    delimiter = table.delimiter if isinstance(table, DelimitedTable) else None
+    table.origin = Origin(text_file.encoding, is_for_spreadsheets=text_file.has_byte_order_mark, delimiter=delimiter)
     return table

@@ -6,6 +6,7 @@ import gzip
 import io
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -24,9 +25,11 @@ _FORMULA = r"^(?:[\t\r]|[\s\pZ\x0b\x1c-\x1f\x85]*[=+\-@])"
 _SIGNED_NUMBER = r"^[+-](?:\d+(?:[.,]\d+)*|[.,]\d+)(?:[eE][+-]?\d+)?%?$"
 
 
-def write_table(table: Table, path: Path) -> None:
+def write_table(table: Table, path: Path, csv_delimiter: str = ",") -> None:
     """Write all of the table or nothing. `path` may be the file that the table reads."""
     write = writer_for(path)
+    if write is _write_csv_file:
+        write = partial(_write_csv_file, delimiter=csv_delimiter)
     with replacing(path) as temporary, temporary.open("wb") as file:
         if path.suffix.lower() == ".gz":
             with gzip.GzipFile(path.stem, "wb", 6, file) as compressed:

@@ -27,16 +27,16 @@ class DelimitedTable(Table):
         self.name, self._file = file.name, file
         lines = next(chunks(file.lines(), 10 * ROWS_SEARCHED, len))
         trials = {delimiter: self._try(lines, delimiter, score, options) for delimiter in _DELIMITERS}
-        self._delimiter = max(trials, key=lambda delimiter: trials[delimiter][0])
-        _, header = trials[self._delimiter]
+        self.delimiter = max(trials, key=lambda delimiter: trials[delimiter][0])
+        _, header = trials[self.delimiter]
         if len(header.names) > COLUMNS:
             raise InputError(f"{self.place(header.rows_before_data or 1)}: over the limit of {COLUMNS:,} columns.")
         self._rows_before_data = header.rows_before_data
         self._columns = [file.mend(name)[0] for name in header.names]
         if len(self._columns) == 1:
-            self._delimiter = _NO_DELIMITER  # a typed list of reviews has bare commas
+            self.delimiter = _NO_DELIMITER  # a typed list of reviews has bare commas
         self._spaced = len(self._columns) > 1 and all(name.startswith(" ") for name in self._columns[1:])  # "a, b"
-        self._quoted = self._delimiter in ",;" or self._uses_quotes()
+        self._quoted = self.delimiter in ",;" or self._uses_quotes()
         header.announce(self.name)
 
     def _try(
@@ -76,13 +76,13 @@ class DelimitedTable(Table):
                 yield (last_line := line)
 
         source = lines()
-        for _ in islice(csv.reader(source, delimiter=self._delimiter), self._rows_before_data):
+        for _ in islice(csv.reader(source, delimiter=self.delimiter), self._rows_before_data):
             pass  # titles are not held to the rules of CSV
         number, width = self._rows_before_data, len(self._columns)
         try:
             reader = csv.reader(
                 source,
-                delimiter=self._delimiter,
+                delimiter=self.delimiter,
                 quotechar='"' if self._quoted else None,
                 skipinitialspace=self._spaced,
                 strict=True,
@@ -115,7 +115,7 @@ class DelimitedTable(Table):
                 if surplus or len(cells) < width:
                     faults[at] = InputError(f"a ragged row: {len(cells)} cells where the header has {width}")
                 padded = cells + [""] * width
-                rows[at] = [*padded[: width - 1], self._delimiter.join([padded[width - 1], *surplus])]
+                rows[at] = [*padded[: width - 1], self.delimiter.join([padded[width - 1], *surplus])]
         unreadable = set(faults)
         columns = [self._column(cells, faults) for cells in (zip(*rows, strict=True) if rows else [()] * width)]
         data = pa.RecordBatch.from_arrays(columns, self._columns)
@@ -140,8 +140,8 @@ class DelimitedTable(Table):
                 break
             sample.append(line)
             quotes += line.count('"')
-        mark, tabs = re.escape(self._delimiter), len(self._columns) - 1
-        lines_are_rows = tabs and all(line.count(self._delimiter) == tabs for line in sample if line.strip())
+        mark, tabs = re.escape(self.delimiter), len(self._columns) - 1
+        lines_are_rows = tabs and all(line.count(self.delimiter) == tabs for line in sample if line.strip())
         inside = rf'[^"{mark}\r\n]' if lines_are_rows else '[^"]'
         quoted_cell = rf'(?<![^{mark}\r\n])"(?:{inside}++|"")*+"(?![^{mark}\r\n])'
         return '"' not in re.sub(quoted_cell, "", "".join(sample))
