@@ -14,6 +14,7 @@ _LARGEST_UPLOAD = "500mb"
 def launch(scorer: Scorer, host: str | None = None, port: int | None = None) -> None:
     """Without a host, Gradio's own default: this machine only, or on a Space the address that it sets."""
     theme = gr.themes.Default(font=["system-ui", "sans-serif"], font_mono=["monospace"])  # no request for web fonts
+    theme.set(block_info_text_color="*neutral_600", block_info_text_color_dark="*neutral_300")
     build_app(scorer).launch(
         server_name=host,
         server_port=port,

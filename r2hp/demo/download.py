@@ -27,7 +27,8 @@ def write_download(ranked: RankedFile, uploaded: Path, folder: Path) -> Path:
     except InputError:
         path = folder / f"{unpacked.stem}-ranked.csv"
     pages, ranks = ranked.ranking.pages, ranked.ranking.ranks
-    write_table(_Reordered(ranked.table(), np.lexsort((ranks, pages, ranks == 0))), path)  # a row of totals goes last
+    table = _Reordered(ranked.table(), np.lexsort((ranks, pages, ranks == 0)))  # a row of totals goes last
+    write_table(table, path, ";" if table.origin.delimiter == ";" else ",")  # much of Europe's Excel needs semicolons
     return path
 
 

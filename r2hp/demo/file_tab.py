@@ -26,8 +26,8 @@ class FileTab:
         self._scorer, self._upload = scorer, gr.State(time_to_live=KEPT_SECONDS)
         with gr.Row():
             files = [
-                gr.File(label="Reviews: CSV, Excel, JSON or Parquet", elem_id="reviews", height=150),
-                gr.File(label="Products (optional)", elem_id="products", height=150),
+                gr.File(label="Reviews: CSV, Excel, JSON or Parquet", elem_id="reviews", height=150, min_width=300),
+                gr.File(label="Products (optional)", elem_id="products", height=150, min_width=300),
             ]
         self._status = gr.HTML(elem_id="status")
         with gr.Accordion("How the file was read", visible=False) as self._reading, gr.Row(elem_id="controls"):

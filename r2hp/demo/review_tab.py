@@ -46,7 +46,8 @@ def add_review_tab(app: gr.Blocks, scorer: Scorer) -> None:
                 gr.Textbox("Electric kettle", label="Product name"),
                 gr.Textbox("A steel kettle with a wide lid and a cool handle.", label="Product description", lines=2),
             ]
-        explained = gr.HTML(elem_id="explanation")
+        with gr.Column():
+            explained = gr.HTML(elem_id="explanation")
     changes = [app.load, *(field.change for field in typed)]
     gr.on(changes, explain, typed, explained, trigger_mode="always_last", show_progress="hidden")
 

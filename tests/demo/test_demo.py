@@ -104,6 +104,7 @@ def test_typing_shows_the_score_and_its_reasons_as_text(page, bundled):
     weights = [float(each.replace("\u2212", "-")) for each in page.locator(".weight").all_inner_texts()]
     assert weights == pytest.approx([weight for _, weight in explanation["sentences"]], abs=1e-3)
     assert page.locator("#hints li").all_inner_texts() == explanation["hints"]
+    assert page.locator("#meaning").bounding_box()["width"] > 340
     assert page.locator("#field").inner_text() in ("name", "description")
     assert page.evaluate("window.hacked") is None
 

@@ -38,6 +38,7 @@ def changed(uploaded):
     return change
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 @pytest.mark.parametrize(
     ("name", "save", "result", "load"),
     [
@@ -55,6 +56,12 @@ def test_the_download_has_the_uploads_format_in_rank_order(uploaded, tmp_path, n
     assert load(path)[["text", "rank"]].values.tolist() == [
         [REVIEWS["text"][row], rank] for row, rank in ((2, 1), (0, 2), (3, 1), (1, 2))
     ]
+
+
+def test_semicolons_stay(uploaded, write, tmp_path):
+    source = write("sku;text\nA;Gut, wirklich\n")
+    written = write_download(uploaded(source).ranked.whole, source, tmp_path).read_text()
+    assert written.startswith("sku;text;helpfulness;rank;flag\nA;Gut, wirklich;")
 
 
 def test_the_order_holds_across_batches(uploaded, tmp_path):
