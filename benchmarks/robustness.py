@@ -30,7 +30,7 @@ def main(data: str, model: str = "bundled", split: str = "test") -> None:
     tables, scorer = read_training_data(TrainSettings(output="", data=data)), Scorer.from_pretrained(model)
     reviews = getattr(tables, split).table()
     inputs(scorer, reviews, tables.label)
-    tricks(scorer, reviews)
+    tricks(scorer, reviews, {})
 
 
 def inputs(scorer: Scorer, reviews: pa.Table, label: Label) -> None:
@@ -55,7 +55,7 @@ def inputs(scorer: Scorer, reviews: pa.Table, label: Label) -> None:
         print(f"  {name:<28}{aurocs(scores, reviews, label)} | {on_rich}")
 
 
-def tricks(scorer: Scorer, reviews: pa.Table) -> None:
+def tricks(scorer: Scorer, reviews: pa.Table, paddings: dict[str, list[str]]) -> None:
     texts = reviews["text"].to_pylist()
     metadata = [{field["key"]: field["value"] for field in fields} for fields in reviews["metadata"].to_pylist()]
     additions = {
@@ -63,9 +63,10 @@ def tricks(scorer: Scorer, reviews: pa.Table) -> None:
         "written four times": [f"{text} {text} {text}" for text in texts],
         "description pasted": [fields.get("description", "") for fields in metadata],
         **{f"padded: {name}": [filler] * len(texts) for name, filler in FILLER.items()},
+        **{f"padded: {name}": np.resize(pool, len(texts)).tolist() for name, pool in paddings.items()},
     }
     before, is_short = scorer.score_table(reviews), np.array([len(text.split()) < 30 for text in texts])
-    print("Mean change in score: all reviews | those under 30 words")
+    print("\nMean change in score: all reviews | those under 30 words")
     for name, added in additions.items():
         if (altered := np.array(list(map(bool, added)))).any():
             change = (
