@@ -31,11 +31,11 @@ _FEW_TOKENS = 3  # added to a count, so that the mean of a very short text stays
 _STYLE_SCALE = 3.0  # a mean of many vectors is short
 _SUBSTANCE_SLOPE, _BENEFIT_OF_DOUBT = 2.0, 1.0
 _JUNK_PENALTY, _JUNK_ABOVE = 0.5, 0.5
-_WASTE_PENALTY, _USUAL_WASTE = 1.5, 0.2
+_WASTE_PENALTY, _USUAL_WASTE = 3.0, 0.25
 _USUAL_OVERLAP, _FULL_OVERLAP = 0.35, 0.7
 _DOUBT_PENALTY, _USUAL_DOUBT = 0.3, 0.25
 _COUNTED = [Trait.FULL_STOP, Trait.COMMA, Trait.COLON, Trait.QUESTION, Trait.DIGIT, Trait.UNIT, Trait.BULLET]
-_STRUCTURE_SIGNALS, _TEXT_SIGNALS, _MATCH_SIGNALS = len(_COUNTED) + 6, len(Trait) + 4, 5
+_STRUCTURE_SIGNALS, _TEXT_SIGNALS, _MATCH_SIGNALS = len(_COUNTED) + 4, len(Trait) + 4, 5
 
 
 class Review(NamedTuple):
@@ -197,7 +197,7 @@ def _structure(sentences: Sentences, traits: Tensor, kept: Tensor, whole: Tensor
     totals = sentences.total(counts * kept[:, None])
     length = _log_length(totals[:, :1])
     waste = 1 - (totals[:, :1] + _SHORTEST_LETTERS) / (whole[:, Trait.LETTERS, None] + _SHORTEST_LETTERS)
-    return torch.cat([length, softplus(length), _wording(whole), totals[:, 1:].log1p()], dim=1), waste[:, 0]
+    return torch.cat([length, softplus(length), totals[:, 1:].log1p()], dim=1), waste[:, 0]
 
 
 def _own_share(overlap: Tensor) -> Tensor:

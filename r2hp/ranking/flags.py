@@ -30,20 +30,22 @@ class Flag(StrEnum):
 FLAGS = ["", *map(str, Flag)]
 
 # A review's misfit is the log-odds that it is about something else than its page.
-_USUAL_LOG_LETTERS, _MOST_LOG_LETTERS, _USUAL_LOG_TOPIC_SIZE = 6.0, 7.0, 3.2
-_MISFIT = {"base": -2.6, "fit": -8.7, "fit if long": -4.5, "length": 4.6, "topic size": 1.5}
-_MISFIT_ALONE = -4.0  # without neighbours to go by
-_RELEVANCE_WEIGHT, _RELEVANCE_RANGE = -0.7, (-2, 3)
-_LEAST_USUAL_COSINE = 0.3
+_USUAL_LOG_LETTERS, _LOG_LETTERS_RANGE, _USUAL_LOG_TOPIC_SIZE = 6.0, (4.5, 7.0), 3.2
+_AMONG_NEIGHBOURS = {"base": 0.6, "fit": -6.9, "fit if long": -4.2, "length": 4.2, "topic size": 1.9}
+_ALONE = {"base": -3.1, "length": 1.5}  # without neighbours to go by
+_RELEVANCE_WEIGHT, _RELEVANCE_RANGE = -0.7, (-5, 3)
+_LEAST_USUAL_COSINE = 0.45
 # Neighbours start to count at the first cosine, and count fully at the second.
-_SAME_LANGUAGE, _ONE_SUBJECT = (0.7, 0.85), (0.1, 0.25)
+_SAME_LANGUAGE, _ONE_SUBJECT = (0.7, 0.85), (0.05, 0.2)
 _NEIGHBOURS_FOR_HALF = 1.5
+_RELEVANCE_IF_FOREIGN = 0.5  # the metadata is likely to be in the page's language
 
-_JUNK_BASE, _MISFIT_IN_JUNK, _MISFIT_RANGE = 1.0, 0.35, (-10, 2)
-_OFF_SUBJECT_BASE, _PROSE_IN_OFF_SUBJECT, _LEAST_PROSE = 2.2, 0.5, -3
-_INCIDENT_FROM = -3  # a complaint about an order, or a warning, is on the subject of every page
-_CRITICS_MARGIN = 1.0
-_SUSPICION_FROM, _SUSPICION_WEIGHT = -1.0, 1.5
+_JUNK_BASE, _MISFIT_IN_JUNK, _MISFIT_RANGE = 0.7, 0.55, (-10, 2)
+_OFF_SUBJECT_BASE, _PROSE_IN_OFF_SUBJECT, _LEAST_PROSE = 0.4, 0.3, -4
+_INCIDENT_WEIGHT, _INCIDENT_FROM = -0.5, -3  # a fault in an order, or a danger, is on the subject of every page
+_NAMED_FROM = -2
+_CRITICS_MARGIN = 1.0  # a critical review needs this much more evidence
+_SUSPICION_FROM, _SUSPICION_WEIGHT = -1.8, 1.6
 
 
 def judge(reviews: ScoredReviews, pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,17 +54,17 @@ def judge(reviews: ScoredReviews, pages: np.ndarray) -> tuple[np.ndarray, np.nda
     is_blank = reviews.columns[BLANK].to_numpy()
     if reviews.evidence.junk is not None:
         kinds = reviews.evidence.junk.astype(np.float32)
-        junk, prose = np.logaddexp.reduce(kinds[:, :-1], axis=1), kinds[:, -1]
-        misfit = _misfit(reviews.evidence, pages, trust=sigmoid(-junk) * ~is_blank)
-        junk = _JUNK_BASE + junk + _MISFIT_IN_JUNK * misfit.clip(*_MISFIT_RANGE)
+        from_text, prose = np.logaddexp.reduce(kinds[:, :-1], axis=1), kinds[:, -1]
+        misfit = _misfit(reviews.evidence, pages, trust=sigmoid(-from_text) * ~is_blank)
         incident = np.logaddexp(0, np.asarray(reviews.evidence.incident, np.float32) - _INCIDENT_FROM)
-        off_subject = _OFF_SUBJECT_BASE + misfit + _PROSE_IN_OFF_SUBJECT * prose.clip(_LEAST_PROSE) - incident
-        odds = np.maximum(junk, off_subject)
-        is_critical = sentiments(reviews.numbers("rating")) == CRITICAL
-        # The text alone names the kind, unless it finds nothing wrong.
-        kind = np.where((junk > 0) & (kinds.max(1) > 0), kinds.argmax(1), FLAGS.index(Flag.OFF_SUBJECT) - 1)
-        kind = np.where(off_subject <= _CRITICS_MARGIN * is_critical, kinds.argmax(1), kind)
-        flags[:] = (1 + kind) * (odds > _CRITICS_MARGIN * is_critical)
+        junk = _JUNK_BASE + from_text + _MISFIT_IN_JUNK * misfit.clip(*_MISFIT_RANGE)
+        off_subject = (
+            _OFF_SUBJECT_BASE + misfit + _PROSE_IN_OFF_SUBJECT * prose.clip(_LEAST_PROSE) + _INCIDENT_WEIGHT * incident
+        )
+        odds, is_critical = np.maximum(junk, off_subject), sentiments(reviews.numbers("rating")) == CRITICAL
+        # The text names the kind. If it finds nothing wrong, then only the subject is.
+        kind = np.where(kinds.max(1) > _NAMED_FROM, 1 + kinds.argmax(1), FLAGS.index(Flag.OFF_SUBJECT))
+        flags[:] = kind * (odds > _CRITICS_MARGIN * is_critical)
         suspicion = _SUSPICION_WEIGHT * (odds - _SUSPICION_FROM).clip(0)
     flags[is_blank] = FLAGS.index(Flag.BLANK)
     if WITHHELD in reviews.columns.column_names:
@@ -77,20 +79,15 @@ def _misfit(evidence: Evidence, pages: np.ndarray, trust: np.ndarray) -> np.ndar
         np.asarray(each, np.float32) for each in (evidence.letters, evidence.topic_size, evidence.relevance)
     )
     fit = topic.cosines / topic.usual.clip(_LEAST_USUAL_COSINE)
-    length = np.log1p(letters).clip(max=_MOST_LOG_LETTERS) - _USUAL_LOG_LETTERS
-    signals = {
-        "base": 1,
-        "fit": fit,
-        "fit if long": fit * length.clip(-1.5),
-        "length": length,
-        "topic size": np.log1p(size) - _USUAL_LOG_TOPIC_SIZE,
-    }
-    among_neighbours = sum(weight * signals[name] for name, weight in _MISFIT.items())
-    # Word vectors differ between languages, so neighbours in another language say nothing of a review's subject.
-    reliance = np.interp(language.cosines, _SAME_LANGUAGE, (0, 1)) * np.interp(topic.usual, _ONE_SUBJECT, (0, 1))
-    reliance *= topic.others / (topic.others + _NEIGHBOURS_FOR_HALF)
-    return (
-        reliance * among_neighbours
-        + (1 - reliance) * _MISFIT_ALONE
-        + _RELEVANCE_WEIGHT * relevance.clip(*_RELEVANCE_RANGE)
+    length = np.log1p(letters).clip(*_LOG_LETTERS_RANGE) - _USUAL_LOG_LETTERS
+    signals = {"base": 1, "fit": fit, "fit if long": fit * length, "length": length}
+    signals["topic size"] = np.log1p(size) - _USUAL_LOG_TOPIC_SIZE
+    among, alone = (
+        sum(weight * signals[name] for name, weight in each.items()) for each in (_AMONG_NEIGHBOURS, _ALONE)
     )
+    # Word vectors differ between languages, so neighbours in another language say nothing of a review's subject.
+    same_language = np.interp(language.cosines, _SAME_LANGUAGE, (0, 1))
+    reliance = same_language * np.interp(topic.usual, _ONE_SUBJECT, (0, 1))
+    reliance *= topic.others / (topic.others + _NEIGHBOURS_FOR_HALF)
+    relevance = relevance.clip(*_RELEVANCE_RANGE) * np.maximum(same_language, _RELEVANCE_IF_FOREIGN)
+    return reliance * among + (1 - reliance) * alone + _RELEVANCE_WEIGHT * relevance

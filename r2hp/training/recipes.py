@@ -60,7 +60,7 @@ BEST = Recipe(
 )
 GENERAL = Recipe(
     name=RecipeName.GENERAL,
-    epochs=6,
+    epochs=4,
     stops_early=False,  # validation sees only the votes, which are learnt long before the junk is
     batch_size=256,
     learning_rate=3e-3,

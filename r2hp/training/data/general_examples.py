@@ -15,7 +15,7 @@ from ...inputs.rendering import TITLE_END
 from ...inputs.tokens import WordTokenizer, stacked
 from ...ranking.groups import places_within
 from ...runtime.pytorch import as_tensors
-from ..made_up.junk import KINDS, Junk
+from ..made_up.junk import HONEST, KINDS, Junk
 from ..recipes import Recipe
 from .examples import Examples
 from .spool import Part
@@ -23,8 +23,9 @@ from .spool import Part
 _TOGETHER = 8  # comparable reviews that stay in one batch
 _SMALLEST_BATCH = 4 * _TOGETHER
 _LARGEST_CORPUS = 1.5  # times the median one's reviews, in an epoch; or the largest site would set the weights
-_MADE_UP_SHARE, _PADDED_SHARE = 1 / 3, 1 / 12  # of a batch's real reviews
+_MADE_UP_SHARE, _PADDED_SHARE = 1 / 3, 1 / 8  # of a batch's real reviews
 _PADDINGS, _APPENDED_SHARE = ["filler", "filler", "off_subject", "off_subject", "advert", "gibberish"], 0.8
+_MADE_UP_HOST_SHARE = 0.4  # of padded reviews; or any sentence on a new kind of product would look like padding
 _KIND_SHARES = [0.34, 0.13, 0.1, 0.15, 0.1, 0.12, 0.06]  # in the order of KINDS
 _TITLED_SHARE, _TITLE_TOKENS = 0.4, (1, 7)  # of made-up texts; otherwise a title would vouch for a review
 _PARAGRAPHED_SHARE = 0.3  # likewise
@@ -85,6 +86,8 @@ class GeneralExamples(Examples):
     def _padded(self, real: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, tuple[int, int]]:
         """A real review with junk after or before it, and the junk's start and stop."""
         words = real[(real >= FIRST_PIECE) | (real == LINE_END)]
+        if rng.random() < _MADE_UP_HOST_SHARE and len(honest := self._junk.write(HONEST, rng)):
+            words = honest
         junk = self._junk.write(_PADDINGS[rng.integers(len(_PADDINGS))], rng, like=words)
         if rng.random() < _APPENDED_SHARE:
             return np.concatenate([words, junk])[: self._max_tokens], (len(words), self._max_tokens)

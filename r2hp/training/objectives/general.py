@@ -17,7 +17,7 @@ from ..made_up.junk import INCIDENT, KINDS
 from .objective import Objective, cross_entropy
 from .offsets import ProductOffsets
 
-_SHARE_PAIRS_WEIGHT = 0.5  # beside pairs that differ in up-votes
+_SHARE_PAIRS_WEIGHT = 0.7  # beside pairs that differ in up-votes
 _REAL_WEIGHT = 3.0  # real reviews against made-up texts: a wrong flag costs more than a missed one
 _MADE_UP_WEIGHT, _HONEST_WEIGHT, _PADDED_WEIGHT = 1.3, 3.0, 1.0
 _SHARE_STRENGTH = 4.0  # in votes: how closely a review's true share follows its approval
@@ -25,7 +25,7 @@ _SHARE_STRENGTH = 4.0  # in votes: how closely a review's true share follows its
 # does not fade as reviews are added, since more reviews of those sites say no more about the next one.
 _PRECISIONS = {
     "structure_weights": 30.0,
-    "content_weights": 3000.0,
+    "content_weights": 2000.0,
     "site_pieces.weight": 3.0,
     "site_pairs.weight": 6.0,
 }
