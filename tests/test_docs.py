@@ -33,7 +33,7 @@ def test_the_readmes_commands_run(tmp_path):
     # Installing is what .ci/run and test_install.py do.
     assert tests == f'{SET_UP}pip install -e ".[dev]" && pytest\n'
     assert re.search(r'pip install .*-e "\.\[dev\]"\n(?s:.*)\npytest\n', (ROOT / ".ci" / "run").read_text())
-    assert shell(first.removeprefix(f"{SET_UP}pip install . && "), ROOT).splitlines()[0].endswith("helpfulness,rank")
+    assert shell(first.removeprefix(f"{SET_UP}pip install . && "), ROOT).splitlines()[0].endswith("rank,flag")
 
     shutil.copy(ROOT / "train.py", tmp_path)
     pd.DataFrame(made_up_reviews(6, 22)).to_csv(tmp_path / "export.csv", index=False)

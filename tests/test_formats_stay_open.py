@@ -12,7 +12,7 @@ from r2hp.checkpoints.checkpoint import Checkpoint
 from r2hp.checkpoints.formats import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
-VERSIONS = range(1, FORMAT_VERSION + 1)
+STORED = [(int(path.parts[-3][-1]), path.parent.name) for path in sorted(FIXTURES.glob("format-*/*/config.json"))]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,11 @@ def test_a_format_1_checkpoint_learns_its_recipe_and_is_saved_in_the_current_for
     assert (saved["recipe"], saved["format_version"]) == (recipe, FORMAT_VERSION)
 
 
-@pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("name", ["best", "paper", "mtnl", "egcnn"])
+def test_every_format_has_a_stored_checkpoint():
+    assert {version for version, _ in STORED} == set(range(1, FORMAT_VERSION + 1))
+
+
+@pytest.mark.parametrize(("version", "name"), STORED)
 def test_a_stored_checkpoint_keeps_its_scores(version, name):
     folder, reviews = FIXTURES / f"format-{version}", read_reviews(FIXTURES / "format-1" / "reviews.parquet")[0]
     pinned = pytest.approx(json.loads((folder / "scores.json").read_text())[name], abs=1e-5)

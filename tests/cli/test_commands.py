@@ -57,7 +57,7 @@ def test_the_users_own_helpfulness_column_is_kept(r2hp, write):
 
 def test_a_header_alone_scores_to_a_header_alone(r2hp, write):
     assert r2hp("score", write("text,stars\n")).out.split() == ["text,stars,helpfulness"]
-    assert r2hp("rank", write("text,stars\n")).out.split() == ["text,stars,helpfulness,rank"]
+    assert r2hp("rank", write("text,stars\n")).out.split() == ["text,stars,helpfulness,rank,flag"]
 
 
 @pytest.mark.parametrize("command", ["score", "rank"])

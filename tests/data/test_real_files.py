@@ -70,8 +70,8 @@ def test_every_product_file_joins(real_data):
     ("reviews", "products", "label", "corpus"),
     [
         ("amazon2014/reviews_mixed_xiaomei.json.gz", "amazon2014/meta_mixed_xiaomei.json.gz", "share", ["amazon"]),
-        ("yelp/open2022/review.json.gz", "yelp/open2022/business.json.gz", "count", ["amazon", "yelp"]),
-        ("icecream/*_reviews.csv.gz", "icecream/products.csv.gz", "share", ["amazon"]),
+        ("yelp/open2022/review.json.gz", "yelp/open2022/business.json.gz", "count", ["yelp"]),
+        ("icecream/*_reviews.csv.gz", "icecream/products.csv.gz", "share", []),
     ],
 )
 def test_training_from_raw_files(real_data, r2hp, tmp_path, reviews, products, label, corpus):
@@ -81,5 +81,5 @@ def test_training_from_raw_files(real_data, r2hp, tmp_path, reviews, products, l
     )
     assert outcome.status == 0, outcome.err
     config, results = (json.loads((tmp_path / name).read_text()) for name in ("config.json", "results.json"))
-    assert (config["label"], config["corpora"]) == (label, corpus)  # the bundled embeddings learnt from Amazon's
+    assert (config["label"], results["trained_on"]) == (label, corpus)
     assert results["test"]["auroc"] > 0.58

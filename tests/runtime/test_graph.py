@@ -34,8 +34,9 @@ def assert_agrees(folder):
             np.testing.assert_allclose(graph[name], expected[name], atol=1e-4, rtol=1e-5, err_msg=name)
 
 
-def test_the_bundled_graph_agrees_at_any_batch_size_and_length():
+def test_the_graphs_of_the_bundled_model_and_the_default_recipe_agree_at_any_batch_size_and_length(trained):
     assert_agrees(BUNDLED_FOLDER)
+    assert_agrees(trained)
 
 
 @pytest.mark.parametrize(

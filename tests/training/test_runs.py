@@ -151,17 +151,17 @@ def test_an_encoder_supplies_the_starting_embeddings(tmp_path, caplog):
     assert (pretrained - scratch)[:, :8].abs().mean() > 5 * (pretrained - scratch)[:, 8:].abs().mean()
 
 
-def test_only_training_from_nothing_is_free_of_the_bundled_corpus(tmp_path, trained):
+def test_only_training_from_nothing_is_free_of_the_bundled_corpora(tmp_path, trained, bundled):
     yelp = [review | {"other_votes": 1} for review in FEW]
     quick(tmp_path / "yelp", yelp)
     quick(tmp_path / "heir", init=tmp_path / "yelp")
     assert saved(trained, "config.json")["corpora"] == ["made-up"]
-    assert saved(tmp_path / "yelp", "config.json")["corpora"] == ["amazon", "yelp"]
-    assert saved(tmp_path / "heir", "config.json")["corpora"] == ["amazon", "made-up", "yelp"]
+    assert saved(tmp_path / "yelp", "config.json")["corpora"] == sorted([*bundled.config.corpora, "yelp"])
+    assert saved(tmp_path / "heir", "config.json")["corpora"] == sorted([*bundled.config.corpora, "made-up", "yelp"])
 
 
-def test_fine_tuning_that_pays_is_kept(r2hp, tmp_path):
-    outcome = r2hp("train", "--init", "bundled", "--output", tmp_path, "--epochs", 3)
+def test_fine_tuning_that_pays_is_kept(r2hp, root, tmp_path):
+    outcome = r2hp("train", "--init", root / "tests" / "fixtures" / "format-1" / "best", "--output", tmp_path, "--epochs", 3)
     tuning = saved(tmp_path, "results.json")["fine_tuning"]
     assert "Kept the tuned model" in outcome.out
     assert tuning["tuned"]["auroc"] > LEARNT > tuning["starting"]["auroc"]
@@ -202,6 +202,8 @@ def test_fine_tuning_that_does_harm_is_dropped(trained, tmp_path):
         ({}, ["--ablation", "no-words"], "is for --architecture mtnl"),
         ({}, ["--architecture", "mtnl", "--ablation", "no-words", "--ablation", "no-characters"], "cannot be both"),
         ({}, ["--init", "bundled", "--architecture", "mtnl"], "was not trained with --architecture mtnl"),
+        ({}, ["--init", "bundled", "--task", "regression"], "is for --recipe best or paper"),
+        ({"helpful_votes": 3}, ["--recipe", "general"], "No two comparable reviews"),
         ({}, ["--init", "nowhere"], "no such folder"),
         ({}, ["--init", "bundled", "--embeddings", "none"], "cannot be combined"),
         ({}, ["--init", "bundled", "--recipe", "paper"], "was not trained with --recipe paper"),

@@ -12,7 +12,7 @@ from modeling_r2hp.token_ids import FIRST_PIECE, LINE_END, PAD
 
 from ...evaluation.agreement import comparable_groups
 from ...inputs.rendering import TITLE_END
-from ...inputs.tokens import WordTokenizer, stacked
+from ...inputs.tokens import Batch, WordTokenizer, stacked
 from ...ranking.groups import places_within
 from ...runtime.pytorch import as_tensors
 from ..made_up.junk import HONEST, KINDS, Junk
@@ -68,20 +68,25 @@ class GeneralExamples(Examples):
         return np.split(rows, range(size, len(rows), size))
 
     def batch(self, rows: np.ndarray, rng: np.random.Generator, device: torch.device) -> GeneralBatch:  # type: ignore[override]
-        real = self.inputs(rows, rng)
+        inputs, kinds, paddings = self.inputs(rows, rng), np.zeros(0, int), np.zeros((0, 2), int)
+        if not self.recipe.fine_tunes:  # which leaves the parts that find junk as they are
+            inputs, kinds, paddings = self._with_junk(inputs, rng)
+        targets = as_tensors((*(column[rows] for column in self.targets), kinds, paddings), device)
+        return GeneralBatch(as_tensors(inputs, device), *targets)
+
+    def _with_junk(self, real: Batch, rng: np.random.Generator) -> tuple[Batch, np.ndarray, np.ndarray]:
+        rows = real.review_ids
         kinds = rng.choice(len(KINDS), int(np.ceil(len(rows) * _MADE_UP_SHARE)), p=_KIND_SHARES)
-        texts = [self._made_up(KINDS[kind], ids, rng) for kind, ids in zip(kinds, real.review_ids, strict=False)]
+        texts = [self._made_up(KINDS[kind], ids, rng) for kind, ids in zip(kinds, rows, strict=False)]
         written = np.flatnonzero(list(map(len, texts)))  # the vocabulary may be for none of the passages' languages
-        padded = [self._padded(ids, rng) for ids in real.review_ids[-int(np.ceil(len(rows) * _PADDED_SHARE)) :]]
+        padded = [self._padded(ids, rng) for ids in rows[-int(np.ceil(len(rows) * _PADDED_SHARE)) :]]
         inputs = real._replace(
-            review_ids=stacked([*real.review_ids, *(texts[row] for row in written), *(ids for ids, _ in padded)]),
+            review_ids=stacked([*rows, *(texts[row] for row in written), *(ids for ids, _ in padded)]),
             product_index=np.concatenate(
                 [real.product_index[part] for part in (slice(None), written, slice(-len(padded), None))]
             ),
         )
-        paddings = np.array([span for _, span in padded])
-        targets = as_tensors((*(column[rows] for column in self.targets), kinds[written], paddings), device)
-        return GeneralBatch(as_tensors(inputs, device), *targets)
+        return inputs, kinds[written], np.array([span for _, span in padded])
 
     def _padded(self, real: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, tuple[int, int]]:
         """A real review with junk after or before it, and the junk's start and stop."""

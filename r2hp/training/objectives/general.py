@@ -17,18 +17,14 @@ from ..made_up.junk import INCIDENT, KINDS
 from .objective import Objective, cross_entropy
 from .offsets import ProductOffsets
 
-_SHARE_PAIRS_WEIGHT = 0.7  # beside pairs that differ in up-votes
+_SHARE_PAIRS_WEIGHT = 0.7  # beside pairs that differ in up-votes, when not fine-tuning
 _REAL_WEIGHT = 3.0  # real reviews against made-up texts: a wrong flag costs more than a missed one
 _MADE_UP_WEIGHT, _HONEST_WEIGHT, _PADDED_WEIGHT = 1.3, 3.0, 1.0
 _SHARE_STRENGTH = 4.0  # in votes: how closely a review's true share follows its approval
 # Gaussian priors' precisions, for weights that would otherwise learn one site's tastes. With several sites a prior
 # does not fade as reviews are added, since more reviews of those sites say no more about the next one.
-_PRECISIONS = {
-    "structure_weights": 30.0,
-    "content_weights": 2000.0,
-    "site_pieces.weight": 3.0,
-    "site_pairs.weight": 6.0,
-}
+_PRECISIONS = {"structure_weights": 30, "content_weights": 2000, "site_pieces.weight": 3, "site_pairs.weight": 6}
+_FINE_TUNING_PRECISIONS = dict(zip(_PRECISIONS, (60, 6000, 10, 15), strict=True))  # a trained start is worth more
 _REVIEWS_WORTH_OF_SITES = 3_000
 _APPROVAL_DECAY, _JUNK_DECAY = 0.3, 0.3
 _SITE_PARTS = ("site_pieces", "site_pairs")
@@ -44,6 +40,8 @@ class GeneralObjective(Objective):
         super().__init__(model, examples)
         corpora = int(examples.categories.max()) + 1
         self._reviews = len(examples) if corpora == 1 else min(len(examples), _REVIEWS_WORTH_OF_SITES)
+        self._precisions = _FINE_TUNING_PRECISIONS if self.recipe.fine_tunes else _PRECISIONS
+        self._share_pairs_weight = 0 if self.recipe.fine_tunes else _SHARE_PAIRS_WEIGHT
         self.offsets = ProductOffsets(examples.products, examples.categories)
         self.share_gap = nn.Parameter(torch.zeros(()))  # from the label's logit to the share's
         self.log_sharpness = nn.Parameter(torch.zeros(corpora))  # how closely each site's votes follow the score
@@ -62,16 +60,14 @@ class GeneralObjective(Objective):
     def forward(self, batch: GeneralBatch) -> Tensor:  # type: ignore[override]
         reading, real = self.model.read(*batch.inputs), len(batch.up)
         logits, own_losses = self._read_against(reading, is_own=True)
+        approval_loss = self._approval_loss(self.model.approve(reading)[:real], batch)
+        loss = self._vote_loss(logits[:real], batch) + approval_loss + self._prior_loss()
+        if self.recipe.fine_tunes:
+            return loss
         others = replace(reading, product_index=reading.product_index.roll(real // 2))
         is_swapped = (others.product_index != reading.product_index) & (others.field_numbers[:, 0] > 0)
         relevance_losses = own_losses + self._read_against(others, is_own=False)[1] * is_swapped
-        return (
-            self._vote_loss(logits[:real], batch)
-            + relevance_losses[:real].mean()
-            + self._junk_loss(reading, batch)
-            + self._approval_loss(self.model.approve(reading)[:real], batch)
-            + self._prior_loss()
-        )
+        return loss + relevance_losses[:real].mean() + self._junk_loss(reading, batch)
 
     def parameter_groups(self) -> list[dict[str, object]]:
         groups: list[dict[str, object]] = []
@@ -102,7 +98,7 @@ class GeneralObjective(Objective):
         sharpness = (self.log_sharpness - self.log_sharpness.mean()).exp()[batch.corpora, None]
         losses = softplus(sharpness * (logits - logits[:, None])) / (comparable.sum(1, keepdim=True) - 1).clamp(min=1)
         helpful = batch.helpful + 0 * batch.down  # NaN without a label, which is in no order
-        weights = (batch.up[:, None] > batch.up) + _SHARE_PAIRS_WEIGHT * (helpful[:, None] > helpful)
+        weights = (batch.up[:, None] > batch.up) + self._share_pairs_weight * (helpful[:, None] > helpful)
         return 4 * (losses * weights * comparable).sum() / len(logits)
 
     def _junk_loss(self, reading: Reading, batch: GeneralBatch) -> Tensor:
@@ -139,6 +135,6 @@ class GeneralObjective(Objective):
         """The first structure weight, which is that of length, is left free."""
         distances = [
             precision * (self.model.get_parameter(name) - self.get_buffer(f"start_{number}"))[1:].square().sum()
-            for number, (name, precision) in enumerate(_PRECISIONS.items())
+            for number, (name, precision) in enumerate(self._precisions.items())
         ]
         return torch.stack(distances).sum() / (2 * self._reviews)
