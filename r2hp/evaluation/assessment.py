@@ -23,6 +23,7 @@ from .statistics import calibration_error
 from .titles import AGREEMENT_TITLES, TITLES
 
 HELPFULNESS, APPROVAL = "helpfulness", "approval"
+_FEWEST_COMPARED = 50  # reviews; the agreement of fewer is mostly chance
 
 
 class Forecasts(NamedTuple):
@@ -109,10 +110,11 @@ def _beside_length(
     pairs: Pairs, helpfulness: np.ndarray, lengths: np.ndarray, products: np.ndarray
 ) -> dict[str, Any] | None:
     """How well reviews are ordered when their votes are hidden, as a new review's are."""
-    if not (lead := pairs.lead(helpfulness, over=lengths)):
+    is_compared = pairs.standing().weights > 0
+    if is_compared.sum() < _FEWEST_COMPARED or not (lead := pairs.lead(helpfulness, over=lengths)):
         return None
     return {
-        "products": len(np.unique(products[pairs.standing().weights > 0])),
+        "products": len(np.unique(products[is_compared])),
         "agreement": pairs.agreement(helpfulness),
         "length_agreement": pairs.agreement(lengths),
         "lead": lead._asdict(),

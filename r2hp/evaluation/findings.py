@@ -17,7 +17,8 @@ Interval = dict[str, Any]  # an Estimate's fields
 FEWEST_PRODUCTS = 10  # with fewer, an interval from resampling them is much too narrow
 # Reviews with an up-vote. docs/evaluating.md says what these rest on.
 _VOTED_TO_TRY_TRAINING, _VOTED_FOR_LIKELY_GAIN = 2_000, 20_000
-_NOTABLE_HIDING = 0.02  # of the top five's places
+_NOTABLE_SKEW = 0.02  # of the top five's places
+_NEED_DOWN_VOTES = ("share_agreement", "squared_correlation", "determination")
 _HELPFUL_MEANS = {
     Label.COUNT: "it drew an up-vote",
     Label.SHARE: "at least three in four of its votes are up-votes",
@@ -67,7 +68,7 @@ class Findings:
         no_answers = _why_no_answers(ranking)
         training, is_worth_trying = _training(assessment.sample)
         return cls(
-            answers=[] if no_answers else [_answer(name, ranking) for name in rivals],
+            answers=[] if no_answers else [_answer(name, ranking, assessment.label) for name in rivals],
             no_answers=no_answers,
             basis=_basis(assessment),
             helpful_means=_HELPFUL_MEANS[assessment.label],
@@ -99,6 +100,9 @@ def shown(interval: Interval | None, is_share: bool = True, signed: bool = False
 def metrics_by_output(assessment: Assessment) -> dict[str, dict[str, str]]:
     """For each output that was measured, its metrics' titles and values."""
     values, titles = describe(assessment.metrics), titles_of(assessment.metrics)
+    if assessment.label is Label.COUNT:
+        lacking = assessment.metrics["undefined"].keys() & _NEED_DOWN_VOTES
+        titles = {name: title for name, title in titles.items() if name not in lacking}
     return {
         output: {title: values[title] for name, title in titles.items() if assessment.measured_on[name] == output}
         for output in (HELPFULNESS, APPROVAL)
@@ -115,7 +119,7 @@ def _why_no_answers(ranking: dict[str, Any]) -> str:
     return ""
 
 
-def _answer(name: str, ranking: dict[str, Any]) -> Answer:
+def _answer(name: str, ranking: dict[str, Any], label: Label) -> Answer:
     orders, products = ranking["orders"], ranking["telling_products"]
     lead = orders[name]["our_helpful_lead"]
     before, after = (orders[each]["helpful_share"]["mean"] for each in (name, OURS))
@@ -129,7 +133,9 @@ def _answer(name: str, ranking: dict[str, Any]) -> Answer:
     }[found]
     detail = _difference(lead, products)
     if found in (Verdict.LOSS, Verdict.NO_MEASURABLE_GAIN):
-        detail += _hidden_criticism(name, ranking)
+        detail += _cost_of_the_mix(name, ranking)
+    if name == NEWEST and label is Label.COUNT:
+        detail += " New reviews have had less time to draw a vote, so this overstates the gain."
     if name == WILSON:
         detail += f" Wilson's bound sorts {ORDERS[WILSON][0].lower()}{ORDERS[WILSON][1:]}"
     return Answer(name, found, headline, detail)
@@ -142,15 +148,15 @@ def _difference(lead: Interval, products: int) -> str:
     return f"The difference is {mean} points (95% interval {low} to {high})."
 
 
-def _hidden_criticism(name: str, ranking: dict[str, Any]) -> str:
-    """Readers vote criticism down, so an order can look better by hiding it."""
+def _cost_of_the_mix(name: str, ranking: dict[str, Any]) -> str:
+    """Criticism is voted down on some sites and up on others, so an order can look better by skewing the mix."""
     theirs, ours = (ranking["orders"][each]["critical_share"] for each in (name, OURS))
-    if not theirs or not ours or ours["mean"] - theirs["mean"] < _NOTABLE_HIDING:
+    if not theirs or not ours or abs(ours["mean"] - theirs["mean"]) < _NOTABLE_SKEW:
         return ""
     return (
         f" That order gives 1-2 star reviews {theirs['mean']:.0%} of the top five, though they are "
-        f"{ranking['all_reviews']['critical_share']['mean']:.0%} of the reviews. Free to do the same (--order votes), "
-        f"r2hp has {ranking['orders'][ANY_MIX]['helpful_share']['mean']:.0%} helpful."
+        f"{ranking['all_reviews']['critical_share']['mean']:.0%} of the reviews. r2hp keeps the mix; without "
+        f"that (--order votes) it has {ranking['orders'][ANY_MIX]['helpful_share']['mean']:.0%} helpful."
     )
 
 
@@ -166,9 +172,7 @@ def _basis(assessment: Assessment) -> str:
 
 def _new_reviews(figures: dict[str, Any] | None) -> str:
     if not figures:
-        return (
-            "Too little data to tell: no two reviews of one product, like ratings and one year differ in their votes."
-        )
+        return "Too little data to tell: too few reviews of the same product, year and rating differ in their up-votes."
     opening = {
         Verdict.GAIN: "Better than longest first.",
         Verdict.NO_MEASURABLE_GAIN: "No measurable gain over longest first.",

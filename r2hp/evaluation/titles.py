@@ -15,7 +15,7 @@ OURS, ANY_MIX, SCORE_ONLY = "r2hp", "r2hp, any mix", "r2hp, score only"
 NEWEST, MOST_VOTES, WILSON, LONGEST, STARS = RIVALS = "newest", "most votes", "Wilson's bound", "longest", "stars"
 ORDERS = {
     OURS: "The default: the score, updated with votes, keeping each product's mix of ratings.",
-    ANY_MIX: "--order votes: the same, but free to show only praise, as the other orders are.",
+    ANY_MIX: "--order votes: the same, but free to skew the mix, as the other orders are.",
     SCORE_ONLY: "--order score: by the score alone, as if there were no votes.",
     NEWEST: "The latest review first.",
     MOST_VOTES: "The most up-votes first.",

@@ -159,6 +159,7 @@ def test_the_page_stands_alone_fits_a_phone_and_follows_dark_mode(report):
     [
         ([{"text": "A", "up": 3, "down": 0}, {"text": "B", "up": 3, "down": 1}], "No product has 20 or more reviews"),
         ([{"text": f"Fine {at}", "helpful_votes": 40} for at in range(25)], "has enough differing votes"),
+        (made_up_reviews(1), "Too little data to tell: too few reviews"),
         (made_up_reviews(1), "A verdict needs 10 products with enough votes, and these reviews have 1."),
     ],
 )
