@@ -14,8 +14,10 @@ from ..scoring.scorer import Scorer
 
 _TEMPLATE = "demo/review.html"
 _MADE_UP_REVIEW = (
-    "After six months of daily use it still boils a litre in three minutes. The handle stays cool and the lid opens "
-    "wide enough for cleaning, but the cord is too short. Arrived on a Tuesday."
+    "After six months of daily use it still boils a litre in 3 minutes, a minute faster than our old plastic one. "
+    "The handle stays cool, and the lid opens wide enough to get a hand in and scrub off the limescale.\n"
+    "The cord is only 60 cm, so check where your socket is, and the spout drips if you pour quickly. "
+    "Arrived on a Tuesday."
 )
 _EMPTY_PRAISE = "Great product!"
 _MEANINGS = {  # by the config's `estimates`
