@@ -23,7 +23,7 @@ from .options import ReadOptions
 from .recognition.layout import Layout
 from .recognition.product import NO_PARENT
 from .schema import SCHEMA
-from .switches import cells_that, parse_withheld
+from .switches import cells_that, is_withheld
 from .tables.base import Rows, Table
 
 _NO_ID = ("", "-", "n/a", "#n/a", "nan", "none", "null", "\\n", "<na>", "undefined")
@@ -79,7 +79,7 @@ class Converter:
     def withheld(self, rows: Rows) -> pa.Array:
         withheld = np.zeros(len(rows), bool)
         for column, yes_withholds in self.layout.withheld.items():
-            withheld |= cells_that(rows.text(column), partial(parse_withheld, yes_withholds=yes_withholds))
+            withheld |= cells_that(rows.text(column), partial(is_withheld, yes_withholds=yes_withholds))
         return pa.array(withheld)
 
     def _cells(self, rows: Rows, role: str) -> pa.Array:

@@ -21,7 +21,9 @@ NO = _phrases(
     "false f no n off nein falsch non faux não nao falso nee onwaar nej nie fałsz hayır ei ne nem "
     "нет ложь ні いいえ なし 否 无 無 假 아니오 아니요 لا ✗ ✘ ❌ [] {} ()"
 )
-_NEGATED = re.compile(r"(?:not?|non|nicht|keine?|pas|sans|sin|sem|não|niet|без|не)[\s_-]|un(?:verif|confirm)|未|非|无")
+_NEGATED = re.compile(
+    r"(?:not?|non|nicht|keine?|pas|sans|sin|sem|não|niet|без|не|غير)[\s_-]|un(?:verif|confirm)|未|非|无"
+)
 _SHOWN = _phrases(
     "published publish approved approve accepted active live visible public shown displayed enabled online ok posted "
     "auto_approved autoapproved auto_published not_spam ham valid verified featured "
@@ -29,7 +31,7 @@ _SHOWN = _phrases(
     "accepté actif publicado publicada aprobado aprobada activo aprovado aprovada ativo pubblicato pubblicata "
     "approvato approvata attivo gepubliceerd goedgekeurd opublikowana opublikowany zatwierdzona zatwierdzony "
     "yayında onaylandı опубликован опубликовано одобрен одобрено 公開 公開中 承認 承認済み 已发布 已通过 通过 显示 "
-    "게시 공개 승인"
+    "게시 공개 승인 정상 전시 正常 表示 onaylı disetujui ditampilkan tayang aktif منشور مقبول معتمد not_yet"
 )
 _KEPT_BACK = _phrases(
     "rejected reject spam pending hidden hide unpublished unapproved disapproved declined denied removed deleted trash "
@@ -41,7 +43,9 @@ _KEPT_BACK = _phrases(
     "rejeitado rejeitada reprovado recusado pendente rifiutato rifiutata respinto in_attesa nascosto nascosta "
     "afgewezen afgekeurd in_afwachting odrzucona odrzucony oczekująca oczekuje ukryta reddedildi beklemede "
     "отклонен отклонён отклонено скрыт скрыто спам удален удалён на_модерации 非公開 却下 保留 承認待ち 未承認 "
-    "已拒绝 拒绝 待审核 未通过 隐藏 已删除 비공개 거부 대기 숨김"
+    "已拒绝 拒绝 待审核 未通过 隐藏 已删除 비공개 거부 대기 숨김 블라인드 미승인 屏蔽 非表示 "
+    "aguardando_aprovação em_análise en_revisión onay_bekliyor onaysız ditolak disembunyikan menunggu "
+    "مرفوض مخفي معلق moderation"
 )
 
 
@@ -75,6 +79,14 @@ def parse_withheld(cell: str, yes_withholds: bool | None) -> bool:
     if yes_withholds is None:
         raise NotOfThisKind(f"{cell[:40]!r} is no verdict, such as published or rejected")
     return parse_switch(cell) == yes_withholds
+
+
+def is_withheld(cell: str, yes_withholds: bool | None) -> bool:
+    """Where yes is what shows a review, any verdict that is not known keeps it back."""
+    try:
+        return parse_withheld(cell, yes_withholds)
+    except NotOfThisKind:
+        return yes_withholds is False
 
 
 def _is_true_or_positive(cell: str) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
+from os.path import commonprefix
 
 from ..errors import InputError, Remedy
 from ..flattening import squashed, words
@@ -19,8 +20,9 @@ _JUDGED_BY_CELLS = 300  # columns, in a table that has thousands
 class Columns:
     def __init__(self, source: str, names: Sequence[str], sample: Sequence[Rows], chosen: Chosen) -> None:
         self.source, self.chosen, self.rows = source, chosen, sum(map(len, sample))
-        prefix = _shared_prefix(names)
-        self.all = {name: Column(name, sample, read_name(_without(prefix, name))) for name in names}
+        self.all = {
+            name: Column(name, sample, read_name(bare)) for name, bare in zip(names, _unprefixed(names), strict=True)
+        }
         self.taken: set[str] = set()  # by a role
 
     @property
@@ -73,9 +75,7 @@ class Columns:
 
     def doubt(self, role: str, suspects: Sequence[Column]) -> InputError:
         """No column was chosen for a role, though some look the part."""
-        flag = f"{role}={suspects[0].name}"
-        flag = flag if flag.replace("=", "").replace(".", "").isidentifier() else f'"{flag}"'
-        advice = f"Use it with --column {flag}, or go without by passing --column {role}="
+        advice = f"Use it with --column {flag(role, suspects[0])}, or go without by passing --column {role}="
         cause = f"no column is named as the {spoken(role)}, but {' or '.join(map(repr, suspects[:5]))} looks like it"
         return InputError(f"{self.source}: {cause}.", Remedy("columns", advice, role, [each.name for each in suspects]))
 
@@ -101,13 +101,26 @@ def spoken(role: str) -> str:
     return role.replace("_", " ")
 
 
+def flag(role: str, column: Column) -> str:
+    """As it is typed after `--column`."""
+    return f"{role}={column.name}" if column.name.replace(".", "").isidentifier() else f'"{role}={column.name}"'
+
+
 def _are_equal(one: Column, other: Column) -> bool:
     return all(mine == theirs or not theirs for mine, theirs in zip(one.cells, other.cells, strict=True))
 
 
+def _unprefixed(names: Sequence[str]) -> list[str]:
+    joined = commonprefix(list(names))  # noqa: RUF071 - letters, as in OXTEXT and OXRATING
+    if len(names) > 2 and joined.isalpha() and all(read_name(name).is_loose for name in names):
+        return [name[len(joined) :] for name in names]
+    prefix = _shared_prefix(names)
+    return [_without(prefix, name) for name in names]
+
+
 def _shared_prefix(names: Sequence[str]) -> str:
     """Such as the `rv` of `rv_body` and `rv_stars`, which says nothing about either."""
-    starts = Counter(parts[0] for parts in map(words, names) if len(parts) > 1)
+    starts = Counter(parts[0] for parts in map(words, names) if len(parts) > 1 and len(parts[0]) > 1)
     for start, count in starts.most_common(1):
         if count > 1 and read_name(start).is_loose:
             return start

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ..flattening import words
@@ -20,6 +21,7 @@ _ENDINGS = "s es e n en er i u y a t et en ler lar leri ları а ы и у е я 
 _JOINS = ("", "s", "n", "en", "e")  # as in Bewertung-s-text
 _SHORT_PARTS = {"id", "up", "no", "at", "nr", "is", "of", "on"}
 _OWN_VALUE = re.compile(r"\.(?:label|value|#text|\$t|_)$")  # how XML that became JSON holds an element's text
+_TYPE_MARK = re.compile(r"^[bcdfkn](?=[A-Z][a-z])")  # Hungarian notation, in which `kArtikel` is a key
 _LONGEST_NAME = 120
 
 
@@ -101,8 +103,15 @@ class Name:
 @lru_cache(maxsize=1 << 15)
 def read_name(name: str) -> Name:
     levels = [list(_words(level)) for level in re.split(r"\.(?=\w)", _OWN_VALUE.sub("", name[:_LONGEST_NAME]))]
+    levels = [*filterfalse(_names_both_votes, levels[:-1]), levels[-1]]
     depth = sum(not all(_may_mean(word, "review", "filler") for word in level) for level in levels[:-1])
     return Name(tuple(word for level in levels for word in _without_subject(level)), depth)
+
+
+def _names_both_votes(level: list[Word]) -> bool:
+    """An object such as `likeDislike` leaves it to its fields to say which they count."""
+    senses = {"+".join(sorted(sense)) for word in level for sense in word}
+    return any(pair <= senses for pair in ({"like", "like+not"}, {"helpful", "helpful+not"}, {"up", "down"}))
 
 
 def _without_subject(level: list[Word]) -> Iterator[Word]:
@@ -117,6 +126,7 @@ def _may_mean(word: Word, *meanings: str) -> bool:
 
 
 def _words(text: str) -> Iterator[Word]:
+    text = _TYPE_MARK.sub(lambda mark: "id " * (mark[0] == "k"), text)
     spaced = " ".join(words(_without_accents(text)))
     spaced = re.sub(r"\bno of\b", "count", spaced).replace("out of", "outof")
     for run in (run for word in spaced.split() for run in _SCRIPT_RUN.findall(word)):

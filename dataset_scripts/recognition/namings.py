@@ -21,7 +21,7 @@ RATING = Naming(("rating overall rating+overall rating*", "score"), beside="revi
 ANY_RATING = Naming(RATING.tiers, "review user comment product thing count")
 # A count of stars may be the rating, and so may the stars that one reviewer gave "the product".
 DOUBTFUL_RATING = Naming(
-    ("rating+count rating+denominator* product+rating thing+rating product+score",), "review score"
+    ("rating+count rating+total rating+denominator* product+rating thing+rating product+score",), "review score"
 )
 
 _COUNTED = "review comment count vote found"
@@ -73,7 +73,7 @@ PRODUCT_ID = Naming(
     beside=f"{_OF_PRODUCT} seller",
     prefixes="review comment",  # `reviews.productId` is the product's, as `product_review_id` is not
 )
-VAGUE_PRODUCT_ID = Naming(("id name title url",), f"{_OF_PRODUCT} handle key seller page parent variant review")
+VAGUE_PRODUCT_ID = Naming(("id name title url",), f"{_OF_PRODUCT} handle key seller page parent variant review text")
 PRODUCT_KEY = Naming((*PRODUCT_ID.tiers[:6], "key", "id", *PRODUCT_ID.tiers[6:8], "name title"), beside=_OF_PRODUCT)
 PRODUCT_FACT = Naming(
     ("fact product+description product+name product+title thing+name thing+title thing+description thing+category",),
@@ -104,5 +104,7 @@ PLAIN = {
     "split": Naming(("split",)),
     "corpus": Naming(("corpus",)),
 }
-MODERATION = Naming(("status shown published hidden",), beside="review comment status shown published hidden found id")
+MODERATION = Naming(
+    ("status state shown published hidden",), beside="review comment status state shown published hidden found id"
+)
 OF_REVIEWS = (TEXT, TEXT_PART, TITLE, RATING, HELPFUL, UNHELPFUL, TOTAL, PRODUCT_ID, DATE, *PLAIN.values())

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from itertools import filterfalse, groupby
+from itertools import filterfalse
 
 from ..cells.ratings import read_rating
 from .columns import Columns
-from .namings import PRODUCT_ID, VAGUE_PRODUCT_ID
+from .namings import PRODUCT_ID, REVIEWER, TITLE, VAGUE_PRODUCT_ID
 from .sample import Column
+from .vocabulary import PRAISE_AND_BLAME
 
 NO_PARENT = ("0", "-1")
 _PLACEHOLDERS = {*NO_PARENT, "0.0", "unknown", "undefined", "false", '=""', "[]", "{}"}
@@ -15,6 +16,10 @@ _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w#/-]{3,}|\d{4,}")
 _LOCALE = re.compile(r"[A-Za-z]{2}(?:[_-][A-Za-z]{2})?")
 _ENOUGH_ROWS = 20  # for one of them to repeat a product
 _FALLBACKS = 3
+_FEW_REPEATS = 1 / 8  # of the rows; namesakes and chance give fewer
+_PRAISE = re.compile(
+    "|".join(word if word[0] > "\u3000" else rf"\b{word}\b" for word in PRAISE_AND_BLAME.split())  # CJK has no spaces
+)
 
 
 def find_product(columns: Columns) -> list[Column]:
@@ -38,18 +43,37 @@ def find_product(columns: Columns) -> list[Column]:
 def guess_product(columns: Columns, text: Column, names_say_nothing: bool) -> list[Column]:
     """Where no name fits: the one column of repeating codes, or else a question about whatever repeats."""
     unnamed = (each for each in columns.unnamed(VAGUE_PRODUCT_ID) if each.reading.meanings - {"published"} != {"page"})
-    suspects = [column for column in unnamed if _groups_reviews(column, text) or _holds_titles_of_works(column)]
+    suspects = [
+        column
+        for column in unnamed
+        if _groups_reviews(column, text) or _holds_titles_of_works(column) or repeats_names(column, text)
+    ]
     if not suspects:
         # Later rows, or a file of products, may yet need a column that is empty so far.
         return columns.confirmed(PRODUCT_ID, lambda column: is_empty(column) and not is_parent(column))[:1]
     suspects.sort(key=lambda column: not column.mostly(_CODE.fullmatch))
     best = suspects[0]
     is_convincing = (
-        best.mostly(_CODE.fullmatch) or best.reading.says("seller") or (names_say_nothing and _stands_in_runs(best))
+        best.mostly(_CODE.fullmatch)
+        or best.reading.says("seller")
+        or (names_say_nothing and best.stands_in_runs)
+        or (_groups_reviews(best, text) and _has_no_other_meaning(best, columns))
     )
     if is_convincing and all(map(best.groups_rows_like, suspects)):
         return [best]
     raise columns.doubt("product_id", suspects)
+
+
+def repeats_names(column: Column, text: Column) -> bool:
+    """A "Title" or "Name" that different reviews share, and not because each of them says "Great"."""
+    if not column.reading.says("name title") or column.reading.says("review comment") or not column.holds_words:
+        return False
+    counts = _counts_of_reviews(column, text)
+    repeated = Counter({cell: count for cell, count in counts.items() if count > 1})
+    praised = sum(count for cell, count in repeated.items() if _is_praise_or_blame(cell))
+    is_common = len(repeated) > 1 or (len(counts) > 1 and 2 * repeated.total() >= counts.total() > 3)
+    is_praise = 2 * praised > repeated.total() and not (len(repeated) > 1 and column.stands_in_runs)
+    return is_common and not is_praise and repeated.total() >= _FEW_REPEATS * counts.total()
 
 
 def is_parent(column: Column) -> bool:
@@ -94,8 +118,7 @@ def _holds_titles_of_works(column: Column) -> bool:
 
 def _groups_reviews(column: Column, text: Column) -> bool:
     """Filled, repeating, and neither a number of something nor a label of another kind."""
-    # A review that was scraped twice repeats its author too.
-    counts = Counter(cell for cell, _ in set(zip(column.cells, text.cells, strict=True)) if cell)
+    counts = _counts_of_reviews(column, text)
     if column.filled < 0.9 * len(column.cells) or not 1 < len(counts) <= 0.75 * counts.total():
         return False
     if len(counts) > 3 and sum(count > 1 for count in counts.values()) == 1:
@@ -113,5 +136,18 @@ def _are_times(column: Column) -> bool:
     return all(1990 <= number <= 2100 or 1e9 <= number <= 2e9 for number in column.numbers)
 
 
-def _stands_in_runs(column: Column) -> bool:
-    return len(list(groupby(column.cells))) == len(column.counts)
+def _is_praise_or_blame(title: str) -> bool:
+    """As "Great product" is, and "The Great Escape" is not."""
+    return 2 * sum(map(str.isalpha, _PRAISE.sub("", title.lower()))) < sum(map(str.isalpha, title))
+
+
+def _counts_of_reviews(column: Column, text: Column) -> Counter[str]:
+    """A review that was scraped twice repeats its author and its title too, so it counts once."""
+    return Counter(cell for cell, _ in set(zip(column.cells, text.cells, strict=True)) if cell)
+
+
+def _has_no_other_meaning(column: Column, columns: Columns) -> bool:
+    """A bare "Name" beside the reviewer's own, or a bare "Title" beside the review's."""
+    naming = {"name": REVIEWER, "title": TITLE}.get("+".join(column.reading.meanings))
+    others = (each for each in columns.all.values() if each.holds_words and each.varies_within(column))
+    return naming is not None and not column.reading.is_loose and any(naming.fit(each.reading) for each in others)

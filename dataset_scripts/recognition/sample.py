@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import islice, product
+from itertools import groupby, islice, product
 from typing import Any
 
 import numpy as np
@@ -98,6 +98,10 @@ class Column:
     @cached_property
     def holds_switches(self) -> bool:
         return self.mostly(lambda cell: cell.lower() in YES or cell.lower() in NO)
+
+    @cached_property
+    def stands_in_runs(self) -> bool:
+        return len(list(groupby(self.cells))) == len(self.counts)
 
     @cached_property
     def counts_rows(self) -> bool:

@@ -5,6 +5,7 @@ from ..errors import InputError, Remedy
 from .columns import Columns
 from .headers import names_the_text
 from .namings import ANY_TEXT, PRODUCT_ID, TEXT, TEXT_PART, TITLE
+from .product import repeats_names
 from .sample import Column
 
 _ENOUGH_ROWS = 5  # to trust cells over a name
@@ -155,7 +156,7 @@ def _names_the_product(title: Column, columns: Columns, text: Column, product: C
     if title.reading.says("review comment") or title.varies_within(product):
         return False
     if product is None:
-        return title.filled >= _ENOUGH_ROWS and len(title.counts) > 1 and _is_repetitive(title) and text.name != "text"
+        return repeats_names(title, text)
     if any(PRODUCT_ID.fit(each.reading) and each.reading.says("name title") for each in columns.all.values()):
         return False
     repeats = title.repeats_within(product) - (text.filled - len(text.counts))  # copies of a review show nothing

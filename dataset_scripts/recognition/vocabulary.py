@@ -14,7 +14,7 @@ WORDS = {
         مراجعة รีวิว समीक्षा""",
     "text": """text txt body content contents message msg inhalt nachricht texte contenu corps texto contenido
         cuerpo mensaje conteúdo mensagem testo contenuto tekst inhoud innehåll teksti treść obsah szöveg metin
-        içerik isi teks текст содержание сообщение 内容 內容 正文 文本 本文 テキスト 내용 본문 نص""",
+        içerik içeriği isi teks текст содержание сообщение 内容 內容 正文 文本 本文 テキスト 내용 본문 نص""",
     "comment": """comment remark verbatim kommentar anmerkung commentaire comentario comentário commento commenti
         opmerking commentaar kommentti komentarz komentář comentariu yorum komentar комментарий коментар σχόλιο 留言
         コメント 댓글 코멘트 تعليق hozzászólás""",
@@ -22,8 +22,8 @@ WORDS = {
     "description": """description desc detail beschreibung descripción descrição descrizione beschrijving
         omschrijving opis açıklama описание 描述 説明 설명""",
     "title": """title headline heading header summary subject caption titel überschrift betreff zusammenfassung
-        titre résumé título asunto resumen resumo titolo rubrik otsikko tytuł titlu başlık judul заголовок тема 标题
-        標題 タイトル 件名 見出し 제목 عنوان""",
+        titre résumé título asunto resumen resumo titolo rubrik otsikko tytuł titlu başlık başlığı judul заголовок
+        тема 标题 標題 タイトル 件名 見出し 제목 عنوان""",
     "pros": """pros advantage strength benefit liked vorteil avantage ventaja vantagem vantagens prós pregi vantaggi
         pluspunt voordelen zalety klady artıları достоинства преимущества плюсы переваги 优点 優點 良い点 良かった点
         장점""",
@@ -37,8 +37,9 @@ WORDS = {
         calificación valoración puntuación nota estrela avaliação classificação stelle stella voto valutazione ster
         sterren beoordeling waardering cijfer betyg stjärnor stjerner vurdering karakter arvosana tähdet ocena
         gwiazdki hodnocení értékelés puan yıldız bintang penilaian оценка рейтинг звезды оцінка βαθμολογία 评分 評分
-        星级 星 打分 評価 評点 おすすめ度 満足度 평점 별점 تقييم คะแนน रेटिंग csillag sao""",
-    "score": "score scoring rate point punkte punteggio балл 分数 得分 点数 점수",
+        星级 星 打分 評価 評点 おすすめ度 おすすめレベル
+        満足度 평점 별점 تقييم คะแนน रेटिंग csillag sao نجوم""",
+    "score": "score scoring rate point punkte punteggio балл 分数 得分 点数 점수 スコア",
     "overall": "overall general gesamt global globale geral общая 综合 総合",
     "average": """average avg mean aggregate durchschnitt moyenne promedio média medio gemiddelde średnia ortalama
         средний средняя 平均 평균""",
@@ -53,7 +54,7 @@ WORDS = {
     "up": "up hoch arriba omhoog вверх",
     "down": "down runter abajo omlaag вниз",
     "like": """like kudos heart agree gefällt aime jaime gusta curtida gostei piace polubienia beğeni suka лайк
-        нравится 点赞 赞 讚 いいね 좋아요 공감 추천""",
+        нравится 点赞 赞 讚 いいね 좋아요 공감 추천 إعجاب إعجابات""",
     "like+not": "dislike disagree beğenmeme дизлайк 踩 반대 싫어요 비공감 비추천",
     "thumb": "thumb daumen pouce pulgar duim",
     "vote": "vote voted voter stimme voto voti stem stemmen röster głosy hlasy oy голос голосов 投票 票 투표",
@@ -72,9 +73,9 @@ WORDS = {
         articolo tuote vara vare towar produs termék ürün produk barang товар продукт изделие προϊόν 商品 产品 產品
         製品 宝贝 상품 제품 منتج สินค้า उत्पाद""",
     "thing": """business listing app application hotel restaurant place venue property book movie film game course
-        model clothing recipe wine beer drug album attraction tour offer software car entity buch modell livre
-        modèle hôtel libro modelo película livro filme modello модель книга отель фильм игра 酒店 餐厅 电影 型号
-        ホテル 作品 영화 호텔""",
+        model clothing recipe wine beer drug album attraction tour offer software car entity package
+        buch modell livre modèle hôtel libro modelo película livro filme modello модель книга отель фильм игра
+        酒店 景点 游戏 餐厅 电影 型号 ホテル 作品 영화 호텔""",
     "page": "page post",
     "seller": """shop store company location branch seller merchant vendor airline employer firm unit filiale
         boutique magasin tienda loja negozio winkel sklep mağaza магазин 店铺 店舗 매장""",
@@ -106,11 +107,12 @@ WORDS = {
     "created+time": "ctime",
     "updated": "updated update modified modification edited last changed aktualisiert geändert modifié 更新 수정 mtime",
     # Moderation
-    "status": """status state moderation moderated approval visibility statut état estado stato stan durum статус
-        модерация 状态 审核 ステータス 状態 상태""",
+    "status": """status moderation moderated approval visibility statut freigabe modération moderación situação
+        aprovação moderacja durum onay статус модерация 状态 审核 ステータス 状態 상태 حالة""",
+    "state": "state état estado stato stan",  # which may be a part of a country
     "shown": """approved visible public live active shown show displayed display enabled accepted curated
         freigegeben freigeschaltet sichtbar aktiv approuvé validé aprobado aprovado approvato goedgekeurd одобрен
-        显示 承認""",
+        validate validated actif activo ativo aktywny zatwierdzony aktif активность 显示 承認 表示 전시 노출""",
     "hidden": """hidden hide spam rejected deleted removed blocked banned unpublished unapproved archived pending
         withheld suppressed disabled versteckt verborgen abgelehnt gesperrt masqué rejeté oculto rechazado nascosto
         скрыт спам 非公開 隐藏""",
@@ -118,6 +120,7 @@ WORDS = {
     "user": """user reviewer author customer consumer client buyer shopper guest member profile my your nick
         nickname owner account kunde kunden autor benutzer nutzer verfasser auteur utilisateur cliente usuario
         utente autore klant gebruiker kund asiakas käyttäjä klient użytkownik kullanıcı müşteri yazar pengguna автор
+        käufer 購入者 购买者
         пользователь покупатель клиент 用户 用戶 买家 作者 会员 昵称 者 人 ユーザー 작성자 사용자 고객 구매자""",
     "customer": "customer user",  # which may be only a prefix, as in `user_title`
     "reply": """reply replies replied response answer question official developer admin antwort réponse respuesta
@@ -132,6 +135,8 @@ WORDS = {
         flag alt private cursor token error success job room nationality marketplace domain site website fit format
         department division sprache land stadt ort wohnort größe farbe menge bild foto alter bestellung langue pays
         ville taille couleur commande idioma país ciudad cidade talla pedido lingua paese taal язык страна город
+        payment verification kauf achat compra zakupu zamówienia sipariş pembelian pesanan покупки
+        购买 購入 注文 구매 주문
         размер цвет фото заказ возраст 语言 国家 地区 城市 颜色 尺码 图片 订单 年齢 性別 画像 옵션 사진""",
     "aspect": "quality service cleanliness ease comfort durability accuracy",
     "split": "split",
@@ -143,3 +148,11 @@ WORDS = {
         fields info outer result entry record im dc der die das des von am zum für ist mir de du la le les l d j del
         el me da do di della mi van het est 的 の 돼요 이""",
 }
+
+# What reviewers' own titles say when they repeat. A product's name seldom does.
+PRAISE_AND_BLAME = """good great nice fine ok okay love loved like excellent perfect awesome amazing best better bad
+    poor terrible awful worst disappointed disappointing recommend recommended works worth value not so very really
+    it this product item quality price one two three four five stars
+    gut super toll top klasse sehr nicht enttäuscht bien bon très parfait déçu bueno buena muy excelente perfecto
+    malo bom ótimo muito ruim ottimo buono goed prima polecam dobry iyi güzel harika kötü bagus mantap отлично хорошо
+    супер плохо ممتاز جيد رائع 好 满意 不错 一般 推荐 良い 満足 最高 残念 普通 좋아요 만족 최고 추천"""

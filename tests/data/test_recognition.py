@@ -35,6 +35,7 @@ CELLS = {role.split("_")[0]: cells for role, cells in ROLES.items()} | {
     "people": ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"],
     "counts": [1, 0, 0, 2, 9, 0],
     "countries": ["US", "DE", "US", "US", "FR", "DE"],
+    "sellers": ["Nordvik", "Evim"] * 3,
     "ratio": [1, 0.5, 0, 0.7, 0, 0],
     "same": [7] * 6,
     "blank": [""] * 6,
@@ -76,6 +77,16 @@ def read(reviews, **options):
         "sku=product|text=text|rating=average|product_rating=rating",
         "zxq=product|qwv=rating|vvk=text|kkz=date",
         "product_id=product|asin=product|text=text|date=date|created=date|scraped_at=later",
+        "kBewertung=counts|kArtikel=product|kKunde=same|cTitel=title|cText=text|nHilfreich=helpful|"
+        "nNichtHilfreich=unhelpful|nSterne=rating|dDatum=date",
+        "OXID=people|OXSKU=product|OXTITLE=title|OXTEXT=text|OXRATING=rating|OXCREATE=date",
+        "message=text|likeDislike.totalLike=helpful|likeDislike.totalDislike=unhelpful",
+        "Ürün Adı=product|Yorum Başlığı=title|Yorum İçeriği=text|Puan=rating",
+        "produkt=product|treść=text|data_wystawienia=date|data_zakupu=later",
+        "اسم المنتج=product|التقييم=rating|التعليق=text|الإعجابات=helpful",
+        "景点名称=product|总评分=rating|点评内容=text|有用数=helpful",
+        "Package Name=product|Star Rating=rating|Review Text=text",
+        "name=product|reviews.title=title|reviews.text=text|reviews.username=people",
         "customer_title=title|customer_text=text|user_likes=helpful|user_id=people",
     ],
     ids=lambda header: header[:25],
@@ -97,6 +108,45 @@ def test_an_unused_column_that_looks_the_part_is_asked_about(column, role):
     assert read(reviews, columns={role: "zxq"})[role] == [row["zxq"] for row in reviews]
     assert not any(read(reviews, columns={role: ""})[role])
     assert role in SCORING_ROLES or open_reviews([reviews], wanted=SCORING_ROLES)  # `score` has no need to ask
+
+
+def titled(name, cells, text="text"):
+    return [{name: cell, text: f"{TEXTS[at % 6]} ({at})"} for at, cell in enumerate(cells)]
+
+
+@pytest.mark.parametrize("text", ["text", "Review"])
+@pytest.mark.parametrize("name", ["Title", "Name", "Tytuł", "タイトル"])
+@pytest.mark.parametrize(
+    "works",
+    [
+        ["Moth", "Vale", "Moth", "Harbor", "Vale", "Moth"],
+        ["Moth", "Moth", "Vale", "Vale", *"Harbor Ferry Lantern Mill Orchard Quarry Tide Summit".split()],
+        ["The Great Ferry", "Super Mira", "The Great Ferry", "Super Mira"],
+        ["星の港", "鉄の谷", "星の港", "灯りと蛾", "鉄の谷"],
+        ["Moth", "Moth", "Moth", "Vale"],
+    ],
+)
+def test_a_title_or_name_that_repeats_is_never_ranked_as_one_product(works, name, text):
+    reviews = titled(name, works, text)
+    with pytest.raises(InputError, match=f"--column product_id={name}"):
+        read(reviews)
+    answered = read(reviews, columns={"product_id": name})
+    assert (answered["product_id"], any(answered["title"])) == (works, False)
+
+
+def test_titles_that_repeat_praise_are_the_reviews_own():
+    titles = ["Great product", "Five Stars", "Leaks", "Great product", "Five Stars", "Sehr gut!", "Sehr gut!"]
+    reviews = read(titled("Title", titles, "Review"))
+    assert (reviews["title"], any(reviews["product_id"])) == (titles, False)
+
+
+def test_a_name_beside_the_reviewers_is_the_products():
+    assert read(table("Name=names|Reviewer=people|Review=text"))["product_id"] == CELLS["names"]
+
+
+def test_a_seller_is_not_taken_for_the_product_beside_another_id():
+    with pytest.raises(InputError, match="--column product_id=contentId"):
+        read(table("contentId=product|comment=text|sellerName=sellers"))
 
 
 def test_down_votes_in_an_unknown_language_are_asked_about():
@@ -178,3 +228,9 @@ def test_reviews_are_found_wherever_they_are(write, document):
     reviews = read(write(json.dumps(document)))
     assert all(reviews[role] == ROLES[role] for role in ("text", "rating", "product_id"))
     assert not any([*reviews["helpful_votes"], *reviews["date"]])
+
+
+@pytest.mark.parametrize("between", [",\n", "\n,"])
+def test_a_document_with_a_review_on_each_line_is_not_json_lines(write, between):
+    document = '{"reviews": [' + between.join(map(json.dumps, REVIEWS)) + "]}"
+    assert read(write(document))["text"] == TEXTS

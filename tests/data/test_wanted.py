@@ -33,11 +33,43 @@ def reviews_with(name, cells):
         ("state", ["NV", "OK", "AZ"], [False] * 3),
         ("published", ["2024-01-01", "2024-01-02"], [False] * 2),
         ("order_status", ["pending", "shipped"], [False] * 2),
-        ("status", [1, 2], [False] * 2),
+        ("status", [1, 1], [False] * 2),
+        ("validate", [1, 0], [False, True]),
+        ("nAktiv", [1, 0], [False, True]),
+        ("Situação", ["Aprovado", "Aguardando aprovação"], [False, True]),
+        ("Onay Durumu", ["Onaylandı", "Onay Bekliyor"], [False, True]),
+        ("전시상태", ["정상", "블라인드"], [False, True]),
+        ("الحالة", ["منشور", "غير منشور"], [False, True]),
     ],
 )
 def test_a_moderation_column_is_confirmed_by_its_cells(name, cells, withheld):
     assert column(reviews_with(name, cells), WITHHELD, Wanted([WITHHELD])) == withheld
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("status", [1, 0]),
+        ("status_id", [1, 2]),
+        ("approved", [1, -1]),
+        ("status", ["published", "zxq"]),
+        ("zxq", ["approved", "rejected"]),
+    ],
+)
+def test_verdicts_in_doubt_are_asked_about(name, cells):
+    reviews, wanted = reviews_with(name, cells), Wanted([WITHHELD])
+    with pytest.raises(InputError, match=f"withhold '{cells[1]}' with --column withheld={name}"):
+        column(reviews, WITHHELD, wanted)
+    assert column(reviews, WITHHELD, wanted, columns={WITHHELD: name}) == [False, True]
+    assert column(reviews, WITHHELD, wanted, columns={WITHHELD: ""}) == [False, False]
+
+
+def test_verdicts_that_are_all_unknown_never_withhold_every_review():
+    reviews, wanted = reviews_with("status", ["A", "D"]), Wanted([WITHHELD])
+    with pytest.raises(InputError, match="change its cells"):
+        column(reviews, WITHHELD, wanted)
+    with pytest.raises(InputError, match="no cell that shows a review"):
+        column(reviews, WITHHELD, wanted, columns={WITHHELD: "status"})
 
 
 def test_a_moderation_column_can_be_named_or_left_unused():

@@ -27,7 +27,8 @@ _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 def open_json(file: TextFile, locate: Locate) -> Table:
     lines = (line for line in file.lines(split_long=True) if not line.isspace())
     first, second = next(lines).strip(), next(lines, "").lstrip()
-    if first.startswith("{") and second and (first.endswith("}") or (second[0] == "{" and not first.endswith("["))):
+    runs_on = first.endswith(("[", ",")) or second.startswith((",", "]", "}"))
+    if first.startswith("{") and second and not runs_on and (first.endswith("}") or second[0] == "{"):
         table = JsonLinesTable(file)
         extract = locate(file.name, table.head.records()[:SURVEYED])
         return extracted(file.name, table.documents, extract) if extract else table
