@@ -23,8 +23,8 @@ from .spool import Part
 _TOGETHER = 8  # comparable reviews that stay in one batch
 _SMALLEST_BATCH = 4 * _TOGETHER
 _LARGEST_CORPUS = 1.5  # times the median one's reviews, in an epoch; or the largest site would set the weights
-_MADE_UP_SHARE, _PADDED_SHARE = 1 / 3, 1 / 8  # of a batch's real reviews
-_PADDINGS, _APPENDED_SHARE = ["filler", "filler", "off_subject", "off_subject", "advert", "gibberish"], 0.8
+_MADE_UP_SHARE, _PADDED_SHARE = 1 / 3, 1 / 6  # of a batch's real reviews
+_PADDINGS, _APPENDED_SHARE = ["filler", "off_subject", "advert", "gibberish"], 0.8
 _MADE_UP_HOST_SHARE = 0.4  # of padded reviews; or any sentence on a new kind of product would look like padding
 _KIND_SHARES = [0.34, 0.13, 0.1, 0.15, 0.1, 0.12, 0.06]  # in the order of KINDS
 _TITLED_SHARE, _TITLE_TOKENS = 0.4, (1, 7)  # of made-up texts; otherwise a title would vouch for a review

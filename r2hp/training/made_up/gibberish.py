@@ -23,6 +23,14 @@ _SYLLABLES = [
     ],
     [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"],
 ]
+# The commonest words of printers' placeholder text.
+_PLACEHOLDER_WORDS = """
+lorem ipsum dolor sit amet consectetur adipiscing elit sed do eiusmod tempor incididunt ut labore et dolore magna aliqua
+enim ad minim veniam quis nostrud exercitation ullamco laboris nisi aliquip ex commodo consequat duis aute irure
+reprehenderit voluptate velit esse cillum fugiat nulla pariatur excepteur sint occaecat cupidatat proident sunt culpa
+officia deserunt mollit anim laborum vestibulum pellentesque curabitur nullam mauris phasellus aenean vivamus donec
+fusce praesent suspendisse maecenas etiam quisque nunc tincidunt fringilla faucibus ultricies sollicitudin euismod
+""".split()
 _WRONG_ENCODINGS = ["cp1252", "cp1251", "gbk", "shift_jis", "mac_roman"]
 _WORDS = (4, 90)  # in a text
 
@@ -49,6 +57,10 @@ def gibberish_texts(count: int, prose: Sequence[str], rng: random.Random) -> lis
             rng.choice(glue) if glue and rng.random() < 0.4 else "".join(rng.choices(syllables, k=rng.randint(1, 4)))
         )
 
+    def placeholder() -> Callable[[], str]:
+        words = _PLACEHOLDER_WORDS[: rng.choice([30, 60, None])]
+        return lambda: rng.choice(words)
+
     def salad() -> Callable[[], str]:
         start = rng.randrange(len(prose))  # neighbouring texts share a language
         text = " ".join(prose[max(start - 40, 0) : start + 40])
@@ -72,5 +84,5 @@ def gibberish_texts(count: int, prose: Sequence[str], rng: random.Random) -> lis
         marks = rng.choice([[" "], [" "] * 9 + [". ", ", "], [" "] * 9 + ["!", "\n"], [""] * 5 + ["\uff0c", "。"]])
         return "".join(word() + rng.choice(marks) for _ in range(rng.randint(*_WORDS)))
 
-    styles = [mashing, characters, codes, nonsense, nonsense, salad, salad, loop, mojibake]
+    styles = [mashing, characters, codes, nonsense, nonsense, placeholder, salad, salad, loop, mojibake]
     return [write(styles[number % len(styles)]()) for number in range(count)]
