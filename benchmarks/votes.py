@@ -34,9 +34,8 @@ def held_out(tables: dict[str, ScoredReviews]) -> None:
                 ours, theirs = (np.nansum(each, 0) / is_defined.sum(0).clip(1))[:, is_defined.any((0, 1))]
                 lead = estimate(mean_of(ours), len(ours), baseline=mean_of(theirs))
                 against = "Wilson" if down.any() else "most votes"
-                print(
-                    f"  {name:<12}{outcome:<10}{against:<12}{theirs.mean():.3f} {lead.mean:+.3f} ({lead.low:+.3f} to {lead.high:+.3f})"
-                )
+                interval = f"{lead.low:+.3f} to {lead.high:+.3f}"
+                print(f"  {name:<12}{outcome:<10}{against:<12}{theirs.mean():.3f} {lead.mean:+.3f} ({interval})")
 
 
 def _ndcgs(orders: tuple[np.ndarray, ...], groups: np.ndarray, gains: np.ndarray, judged: np.ndarray) -> np.ndarray:

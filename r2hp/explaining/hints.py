@@ -11,7 +11,7 @@ _MOST_HINTS = 3
 _SMALLEST_GAIN = 0.005
 _QUOTED_CHARACTERS = 40
 _SENTENCES_IN_PARAGRAPH, _FEWEST_FOR_PARAGRAPHS = 3, 5
-_LONG_ENOUGH = 120  # tokens; a longer review is not asked for more
+_ENOUGH_DETAIL, _ENOUGH_WITHOUT_FIGURES = 40, 120  # tokens; a longer review is not asked for more
 # Made-up sentences that stand in for whatever the writer would add.
 _DETAIL = (
     "Say how you use it, for how long, and what works or fails.",
@@ -41,10 +41,11 @@ def _cuts(passage: Passage) -> Iterator[tuple[str, np.ndarray]]:
 
 def _additions(passage: Passage) -> Iterator[tuple[str, np.ndarray]]:
     ids, sentences = passage.ids, passage.sentences()
-    if len(ids) < _LONG_ENOUGH:
+    has_figure = any(character.isdigit() for word in passage.words for character in passage.texts[word])
+    if len(ids) < _ENOUGH_DETAIL:
         yield _DETAIL[0], np.concatenate([ids, passage.tokens_of(_DETAIL[1])])
-        if not any(character.isdigit() for word in passage.words for character in passage.texts[word]):
-            yield _FIGURE[0], np.concatenate([ids, passage.tokens_of(_FIGURE[1])])
+    if len(ids) < _ENOUGH_WITHOUT_FIGURES and not has_figure:
+        yield _FIGURE[0], np.concatenate([ids, passage.tokens_of(_FIGURE[1])])
     if len(sentences) >= _FEWEST_FOR_PARAGRAPHS and LINE_END not in passage.texts:
         openings = [sentence[0] for sentence in sentences[_SENTENCES_IN_PARAGRAPH::_SENTENCES_IN_PARAGRAPH]]
         places = np.searchsorted(passage.word_of, openings)

@@ -8,8 +8,7 @@ _SCORE_POWER = 2.5  # the rate of up-votes that a score leads us to expect is in
 _LEAST_SCORE = 1e-6
 _RATE_PRIOR_VOTES = 1.0  # what that expectation is worth
 _SHARE_PRIOR_VOTES = 8.0
-_APPROVAL_SLOPE = 0.5
-_SHARE_POWER = 2
+_SHARE_POWER = 3
 _HEAD_START_DAYS, _DAYS_IN_YEAR = 30, 365
 _EXPOSURE_POWER = 0.5  # most votes come early, so four years on show count twice as much as one
 
@@ -17,7 +16,7 @@ _EXPOSURE_POWER = 0.5  # most votes come early, so four years on show count twic
 def log_merit(
     scores: np.ndarray, approval: np.ndarray, up: np.ndarray, down: np.ndarray, ages: np.ndarray, pages: np.ndarray
 ) -> np.ndarray:
-    """The log of the expected rate of up-votes, times the square of the expected share of votes that are up-votes.
+    """The log of the expected rate of up-votes, times the cube of the expected share of votes that are up-votes.
 
     Both priors are scaled to the page's own votes. So without down-votes every share is 1, and without any votes the
     order is the score's.
@@ -35,7 +34,7 @@ def log_merit(
 
     liking = logit(approval)
     liking -= page_total(liking) / page_total(np.ones(len(pages)))
-    odds_of_down = page_total(down) / (page_total(up) + _SHARE_PRIOR_VOTES) * np.exp(-_APPROVAL_SLOPE * liking)
+    odds_of_down = page_total(down) / (page_total(up) + _SHARE_PRIOR_VOTES) * np.exp(-liking)
     share = (_SHARE_PRIOR_VOTES / (1 + odds_of_down) + up) / (_SHARE_PRIOR_VOTES + up + down)
     return np.log(rate) + _SHARE_POWER * np.log(share)
 
