@@ -1,19 +1,20 @@
 """`r2hp train`, which is also `train.py`"""
 
+import json
 import os
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from dataset_scripts import ReadOptions
+from dataset_scripts import InputError, ReadOptions
 
 from ..common.choices import Ablation, Architecture, Precision, RecipeName, SelectorName, Task
 from ..common.console import stdout
 from ..evaluation.titles import describe
 from ..training.settings import TrainSettings
 from ..training.state.output import check_output
-from .options import Embeddings, Epochs, LabelChoice, Products, Public, reads_files
+from .options import Device, Embeddings, Epochs, LabelChoice, Products, Public, reads_files
 
 
 @reads_files
@@ -41,7 +42,13 @@ def train(
     init: Annotated[str | None, Option(metavar="bundled|DIR|REPO", help="Fine-tune this checkpoint.")] = None,
     epochs: Epochs = None,
     batch_size: Annotated[int | None, Option(metavar="N", help="Reviews in a step, over all processes.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed repeats a run.")] = 0,
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Set a value of the recipe or the model, as in dropout=0.1."),
+    ] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="TOML or JSON with values as for --set.")] = None,
+    device: Device = None,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same seed repeats a run on a CPU.")] = 0,
     precision: Annotated[Precision, Option(help="auto is mixed precision where the hardware has it.")] = Precision.AUTO,
     report_to: Annotated[list[str] | None, Option(metavar="TRACKER", help="Such as tensorboard or wandb.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a model that --output already holds.")] = False,
@@ -65,7 +72,10 @@ def train(
         init=init,
         batch_size=batch_size,
         epochs=epochs,
+        overrides=dict(map(_name_and_value, overrides or ())),
+        config=config,
         seed=seed,
+        device=device,
         precision=precision,
         report_to=report_to or [],
         overwrite=overwrite,
@@ -79,6 +89,16 @@ def train(
     results = run(settings)
     if os.environ.get("RANK", "0") == "0":
         _show(results)
+
+
+def _name_and_value(choice: str) -> tuple[str, Any]:
+    name, equals, value = map(str.strip, choice.partition("="))
+    if not equals:
+        raise InputError(f"--set {choice}: write NAME=VALUE, as in learning_rate=0.002.")
+    try:
+        return name, json.loads(f"0{value}" if value.startswith(".") else value.lower())
+    except ValueError:
+        return name, value
 
 
 def _show(results: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Sets Accelerate up for a run."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -7,13 +8,16 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 from accelerate.tracking import get_available_trackers
+from accelerate.utils import parse_flag_from_env
 
 from dataset_scripts import InputError
 
 from ..common.choices import Precision
-from ..common.hardware import has_native_bf16, reuse_freed_memory
+from ..common.hardware import choose_device, has_native_bf16, reuse_freed_memory
 from .settings import TrainSettings
 from .state.output import TRACKERS
+
+logger = logging.getLogger(__name__)
 
 
 def start_accelerator(settings: TrainSettings) -> Accelerator:
@@ -25,14 +29,31 @@ def start_accelerator(settings: TrainSettings) -> Accelerator:
         )
     _limit_kernel_caches()
     reuse_freed_memory()
-    AcceleratorState._reset_state()  # it is global, and would refuse a second run's precision
+    device = _training_device(settings.device)
+    AcceleratorState._reset_state(reset_partial_state=True)  # it is global, and would keep an earlier run's choices
     return Accelerator(
-        cpu=int(os.environ.get("WORLD_SIZE", 1)) > 1 and not torch.cuda.is_available(),  # or each would run alone
-        mixed_precision=_mixed_precision(settings.precision),
+        cpu=device.type
+        == "cpu",  # or it would take MPS or an unusable GPU, and each of several processes would run alone
+        mixed_precision=_mixed_precision(settings.precision, device),
         log_with=list(settings.report_to) or None,
         project_dir=Path(settings.output, TRACKERS),
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)],
     )
+
+
+def precision_used(accelerator: Accelerator) -> str:
+    """Accelerate keeps the name of a mixed precision that the device does not have."""
+    return accelerator.mixed_precision if accelerator.native_amp else str(Precision.FP32)
+
+
+def _training_device(asked: str | None) -> torch.device:
+    launched_for_cpu = parse_flag_from_env("ACCELERATE_USE_CPU")
+    device = torch.device(choose_device(asked or ("cpu" if launched_for_cpu else None)))
+    if device.type == "cuda" and device.index is not None:
+        if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+            raise InputError(f"--device {asked} is one GPU. Choose several with `accelerate launch --gpu_ids`.")
+        torch.cuda.set_device(device)
+    return device
 
 
 def _limit_kernel_caches() -> None:
@@ -41,10 +62,13 @@ def _limit_kernel_caches() -> None:
         os.environ.setdefault(cache, "16")  # a thousand compiled kernels would hold gigabytes
 
 
-def _mixed_precision(precision: str) -> str:
+def _mixed_precision(precision: str, device: torch.device) -> str:
+    if precision == Precision.FP16 and device.type == "cpu":
+        logger.warning("A CPU does not train in fp16, so this run uses fp32.")
+        return "no"
     if precision != Precision.AUTO:
         return "no" if precision == Precision.FP32 else str(precision)
     launched = os.environ.get("ACCELERATE_MIXED_PRECISION", "no")  # "no" is also the launcher's default
     if launched != "no":
         return launched
-    return "bf16" if has_native_bf16() else "fp16" if torch.cuda.is_available() else "no"
+    return "bf16" if has_native_bf16(str(device)) else "fp16" if device.type == "cuda" else "no"

@@ -102,7 +102,9 @@ class Trainer:
 
     def step(self, rows: np.ndarray) -> torch.Tensor:
         loss = self.backward(rows)
-        self.accelerator.clip_grad_norm_(self._weights, _MOST_GRADIENT_NORM)
+        norm = self.accelerator.clip_grad_norm_(self._weights, _MOST_GRADIENT_NORM)
+        if not self.accelerator.scaler:  # which skips such a step
+            loss = loss + 0 * norm  # a gradient that is not a number stops the run, before it is saved
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.progress.steps += 1

@@ -7,6 +7,7 @@ from dataset_scripts import InputError
 
 from ..checkpoints.formats import GENERAL_MODEL_TYPE, architecture_of
 from ..common.choices import Ablation, Architecture, RecipeName, Task
+from .overrides import overridden
 from .settings import TrainSettings
 
 
@@ -102,10 +103,13 @@ def choose_recipe(settings: TrainSettings, initial: dict[str, Any] | None) -> Re
     if clash := next((pair for pair in _CLASHES if pair <= set(settings.ablation)), None):
         raise InputError(f"--ablation cannot be both {' and '.join(sorted(clash))}.")
     changes = {key: value for ablation in settings.ablation for key, value in _ABLATIONS[ablation].items()}
-    return replace(
+    recipe = replace(
         recipe,
-        model=recipe.model | changes | ({"selector": str(settings.selector)} if settings.selector else {}),
+        model=({} if initial else recipe.model)
+        | changes
+        | ({"selector": str(settings.selector)} if settings.selector else {}),
         fine_tunes=bool(initial),
         epochs=settings.epochs or recipe.epochs,
         batch_size=settings.batch_size or recipe.batch_size,
     )
+    return overridden(recipe, settings)

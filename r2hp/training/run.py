@@ -19,7 +19,7 @@ from ..common.choices import Task
 from ..common.version import __version__
 from ..publishing import pushing
 from ..publishing.folder import add_hub_files
-from .accelerator import start_accelerator
+from .accelerator import precision_used, start_accelerator
 from .curves import draw_curves
 from .data.examples import Examples
 from .data.general_examples import GeneralExamples
@@ -93,7 +93,8 @@ def _train(settings: TrainSettings, accelerator: Accelerator) -> dict[str, Any]:
         "test": test.metrics(test.scores(model)),
         "baselines": test.baselines(),
         "settings": identity,
-        "precision": accelerator.mixed_precision.replace("no", "fp32"),
+        "precision": precision_used(accelerator),
+        "device": accelerator.device.type,
         "processes": accelerator.num_processes,
         "versions": {"r2hp": __version__} | {library: version(library) for library in _LIBRARIES},
     }

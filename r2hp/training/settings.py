@@ -38,7 +38,10 @@ class TrainSettings:
     init: str | PathLike[str] | None = None
     epochs: int | None = None
     batch_size: int | None = None
+    overrides: dict[str, Any] = field(default_factory=dict)  # --set
+    config: str | PathLike[str] | None = None
     seed: int = 0
+    device: str | None = None
     precision: str = Precision.AUTO
     report_to: list[str] = field(default_factory=list)
     overwrite: bool = False

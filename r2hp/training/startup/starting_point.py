@@ -83,13 +83,15 @@ class StartingPoint:
             return self._new(data, self.recipe.model | provenance | {"vectors": self._vectors_name()})
         if self.recipe.is_general and data.label is Label.COUNT:
             del provenance["label"]  # it keeps the approval that it came with
-        self.initial.model.config.update(
-            provenance | ({"selector": str(self.settings.selector)} if self.settings.selector else {})
-        )
+        model = self.initial.model
+        model.config.update(provenance | self.recipe.model)
+        if "dropout" in self.recipe.model:  # layers take it as they are built
+            self.initial.model = type(model)(model.config).eval()
+            self.initial.model.load_state_dict(model.state_dict())
         return self.initial
 
     def _new(self, data: TrainingData, config: dict[str, Any]) -> Checkpoint:
-        model_class = MODELS[self.recipe.model_type]
+        model_class, most_pieces = MODELS[self.recipe.model_type], config.pop("vocab_size", None)
         if self.recipe.is_general and self.uses_bundled_embeddings:
             bundled = Checkpoint.load(BUNDLED)
             model = model_class(model_class.config_class(**config, vocab_size=len(bundled.tokenizer)))
@@ -98,7 +100,7 @@ class StartingPoint:
 
         sample = data.texts_of_training_products(_VOCABULARY_SAMPLE)
         texts = Texts.of(sample)
-        pieces, vectors = self._vocabulary(texts.reviews + texts.products, data)
+        pieces, vectors = self._vocabulary(texts.reviews + texts.products, data, most_pieces)
         model = model_class(model_class.config_class(**config, vocab_size=len(pieces)))
         checkpoint = Checkpoint(model, make_tokenizer(pieces, self.recipe.is_general or self.uses_bundled_embeddings))
         if isinstance(model, GeneralR2HPForSequenceClassification):
@@ -116,20 +118,20 @@ class StartingPoint:
             model.topics.copy_(torch.from_numpy(word_topics(reviews, *model.topics.shape)))
         return checkpoint
 
-    def _vocabulary(self, texts: list[str], data: TrainingData) -> tuple[Pieces, torch.Tensor | None]:
+    def _vocabulary(self, texts: list[str], data: TrainingData, size: int | None) -> tuple[Pieces, torch.Tensor | None]:
         """The pieces, with a pretrained vector for each if there is a source of them."""
         if self.uses_bundled_embeddings:  # embeddings that are trained cost time, so only those that the data needs
             bundled = Checkpoint.load(BUNDLED)
             pieces = pieces_of(bundled.tokenizer) or []
-            kept = likeliest_pieces(pieces, texts, R2HPConfig.vocab_size, _FOR_OTHER_WORDS)
+            kept = likeliest_pieces(pieces, texts, size or R2HPConfig.vocab_size, _FOR_OTHER_WORDS)
             return [pieces[place] for place in kept], bundled.model.embeddings(torch.from_numpy(kept))
         if (
             self.recipe.is_general
             and isinstance(self.vectors, HubEncoder)
             and (own := pieces_of(self.vectors.tokenizer))
         ):
-            return _borrow_vocabulary(self.vectors, own, texts, data)
-        pieces = learn_pieces(texts, R2HPConfig.vocab_size, fold_case=self.recipe.is_general)
+            return _borrow_vocabulary(self.vectors, own, texts, data, size or GeneralConfig.vocab_size)
+        pieces = learn_pieces(texts, size or R2HPConfig.vocab_size, fold_case=self.recipe.is_general)
         return pieces, piece_vectors(self.vectors, [piece for piece, _ in pieces]) if self.vectors else None
 
     def _vectors_name(self) -> str | None:
@@ -148,11 +150,12 @@ class StartingPoint:
 
 
 def _borrow_vocabulary(
-    encoder: HubEncoder, own: Pieces, texts: list[str], data: TrainingData
+    encoder: HubEncoder, own: Pieces, texts: list[str], data: TrainingData, size: int
 ) -> tuple[Pieces, torch.Tensor]:
     """A multilingual encoder's likeliest pieces, which cover languages that the data lacks, and common words."""
     pieces, ids = fold_pieces(own)
-    kept = likeliest_pieces(pieces, texts, GeneralConfig.vocab_size - _ADDED_WORDS, _FOR_OTHER_LANGUAGES)
+    added_words = _ADDED_WORDS * size // GeneralConfig.vocab_size
+    kept = likeliest_pieces(pieces, texts, size - added_words, _FOR_OTHER_LANGUAGES)
     pieces = [pieces[place] for place in kept]
     sample = data.texts_of_training_products(_WORD_SAMPLE)
     reviews = (
@@ -162,6 +165,6 @@ def _borrow_vocabulary(
         )
         .to_pylist()
     )
-    words = missing_words(pieces, reviews + honest_passages() * _PASSAGE_WEIGHT, _ADDED_WORDS)
+    words = missing_words(pieces, reviews + honest_passages() * _PASSAGE_WEIGHT, added_words)
     word_vectors = piece_vectors(encoder, [piece for piece, _ in pieces[:FIRST_PIECE] + words])[FIRST_PIECE:]
     return pieces + words, torch.cat([encoder.own_piece_vectors([ids[place] for place in kept]), word_vectors])
