@@ -5,8 +5,9 @@ from typing import Any
 import datasets
 import evaluate
 
-from .metrics import compute_metrics
-from .titles import TITLES
+# `evaluate.load` runs a copy of this file, outside the package.
+from r2hp.evaluation.metrics import compute_metrics
+from r2hp.evaluation.titles import TITLES
 
 
 class HelpfulnessMetrics(evaluate.Metric):
