@@ -1,4 +1,4 @@
-"""Scoring through a local Spark beside `r2hp score` on the same Parquet file and the same cores."""
+"""A local Spark beside `r2hp score` and `r2hp rank`, on the same Parquet file and the same cores."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from pyspark.sql import SparkSession
 
 from dataset_scripts import read_reviews
 from r2hp.common.hardware import scoring_threads
-from r2hp.spark import score_dataframe
+from r2hp.spark import rank_dataframe, score_dataframe
 
 from .common import run_python, seconds_of
 from .workloads import write_export
@@ -21,13 +21,17 @@ def main(data: str, rows: int = 400_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "reviews.parquet")
         write_export(read_reviews(data)[0], rows, source)
-        plain = run_python("-m", "r2hp", "score", source, "--output", Path(folder, "plain.parquet")).seconds
+        times = {
+            f"r2hp {job}": run_python("-m", "r2hp", job, source, "--output", Path(folder, f"{job}.parquet")).seconds
+            for job in ("score", "rank")
+        }
         builder = SparkSession.builder.master(f"local[{cores}]").config("spark.driver.host", "127.0.0.1")
         with builder.config("spark.ui.enabled", "false").getOrCreate() as spark:
             reviews = spark.read.parquet(str(source))
             score_dataframe(reviews.limit(1_000).repartition(cores)).collect()  # starts the workers
-            through_spark = seconds_of(lambda: score_dataframe(reviews).write.parquet(str(Path(folder, "spark"))))
-    for name, seconds in (("r2hp score", plain), ("Spark", through_spark)):
+            times["score_dataframe"] = seconds_of(lambda: score_dataframe(reviews).write.parquet(f"{folder}/scored"))
+            times["rank_dataframe"] = seconds_of(lambda: rank_dataframe(reviews).write.parquet(f"{folder}/ranked"))
+    for name, seconds in times.items():
         hours = 100e6 / rows * seconds * cores / 3600
         print(
             f"{name}: {rows / seconds:,.0f} reviews a second on {cores} cores; {hours:.1f} core-hours for 100 million"

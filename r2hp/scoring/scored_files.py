@@ -55,7 +55,7 @@ class RankedFile:
 
     def table(self) -> Table:
         """The kept rows in the file's order."""
-        columns = self._added_columns()
+        columns = self.added_columns()
 
         def ranked() -> Iterator[tuple[Rows, list[pa.Array]]]:
             for start, rows in self._numbered_batches():
@@ -71,11 +71,11 @@ class RankedFile:
         for start, rows in self._numbered_batches():
             if len(here := wanted[(start <= wanted) & (wanted < start + len(rows))]):
                 found.update(zip(here.tolist(), self.file.convert(rows.take(here - start)).to_pylist(), strict=True))
-        columns = {field.name: column for field, column in self._added_columns().items()} | {"page": self.ranking.pages}
+        columns = {field.name: column for field, column in self.added_columns().items()} | {"page": self.ranking.pages}
         added = pa.table(columns).take(wanted).to_pylist()
         return [found[row] | more for row, more in zip(wanted.tolist(), added, strict=True)]
 
-    def _added_columns(self) -> dict[pa.Field, pa.Array]:
+    def added_columns(self) -> dict[pa.Field, pa.Array]:
         ranking = self.ranking
         columns = {
             _SCORES[0]: _score_column(self.reviews.helpfulness),
