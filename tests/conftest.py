@@ -3,6 +3,7 @@ import os
 import tempfile
 import tomllib
 from contextlib import redirect_stderr, redirect_stdout
+from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ for _name in ("HF_TOKEN", "HF_HUB_CACHE", "HF_MODULES_CACHE"):  # nor see the de
 
 import pytest
 from hypothesis import HealthCheck, settings
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from r2hp import Scorer, TrainSettings, train
 from r2hp.cli import main
@@ -25,6 +28,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+HIDING = """
+import sys
+from importlib.machinery import PathFinder
+find_spec = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *more: None if name in {} else find_spec(name, *more)
+"""
 
 
 class Outcome(NamedTuple):
@@ -87,6 +96,24 @@ def r2hp():
         return Outcome(stop.value.code, out.buffer.getvalue().decode(), err.getvalue())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def only_with():
+    """Python after which nothing can be imported that the given requirements would not install."""
+
+    def hiding_the_rest(lines):
+        kept, waiting = {"r2hp"}, list(map(Requirement, lines))
+        while waiting:
+            if (name := canonicalize_name(waiting.pop().name)) not in kept:
+                kept.add(name)
+                needs = map(Requirement, requires(name) or ())
+                waiting += [need for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
+        owners = packages_distributions().items()
+        hidden = [module for module, names in owners if not kept & set(map(canonicalize_name, names))]
+        return HIDING.format(hidden)
+
+    return hiding_the_rest
 
 
 @pytest.fixture

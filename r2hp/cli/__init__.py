@@ -19,6 +19,7 @@ from .evaluate import evaluate
 from .prepare import prepare
 from .publish import demo, export, push
 from .score import rank, score
+from .serve import serve
 from .train import train
 
 app = typer.Typer(
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (rank, score, evaluate, train, prepare, compare, push, export, demo):
+for command in (rank, score, serve, evaluate, train, prepare, compare, push, export, demo):
     app.command()(command)
 logger = logging.getLogger(__name__)
 

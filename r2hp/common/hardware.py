@@ -61,10 +61,12 @@ def _fault_of(device: str) -> str | None:
     return None
 
 
-def scoring_threads() -> int:
+def scoring_threads(processes: int = 1) -> int:
+    """For each of the processes that share the machine."""
     if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(int(chosen), 1)
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(max(cores // processes, 1), _MOST_THREADS)
 
 
 def reuse_freed_memory() -> None:
