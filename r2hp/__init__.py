@@ -9,6 +9,7 @@ from .common.version import __version__
 if TYPE_CHECKING:
     from dataset_scripts import InputError, ReadOptions
 
+    from .checkpoints.locating import BUNDLED_FOLDER
     from .inputs.texts import text_pairs
     from .scoring.scorer import Scorer
     from .training.run import train
@@ -16,9 +17,19 @@ if TYPE_CHECKING:
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or ONNX Runtime would report its use to its maker
 
-__all__ = ["InputError", "ReadOptions", "Scorer", "TrainSettings", "__version__", "text_pairs", "train"]
+__all__ = [
+    "BUNDLED_FOLDER",
+    "InputError",
+    "ReadOptions",
+    "Scorer",
+    "TrainSettings",
+    "__version__",
+    "text_pairs",
+    "train",
+]
 
 _HOMES = {
+    "BUNDLED_FOLDER": "r2hp.checkpoints.locating",
     "InputError": "dataset_scripts",
     "ReadOptions": "dataset_scripts",
     "Scorer": "r2hp.scoring.scorer",

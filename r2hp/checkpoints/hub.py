@@ -6,10 +6,13 @@ from contextlib import contextmanager
 from dataset_scripts.errors import InputError, first_line
 
 _CAUSES = {
+    400: "the Hub found the request invalid (400)",
     401: "the token is missing or was refused (401); `hf auth login` sets one",
-    403: "the token has no right to that repository (403)",
+    402: "this needs a paid plan (402)",
+    403: "the Hub does not allow it (403)",
     404: "no such repository or revision (404)",
 }
+_LONGEST_EXPLANATION = 600
 
 
 @contextmanager
@@ -25,11 +28,13 @@ def hub_errors(failure: str, remedy: str = "") -> Iterator[None]:
 
 
 def _cause(error: BaseException) -> str:
-    """The client wraps errors in others, whose messages run to paragraphs."""
+    """The client wraps errors in others, whose messages run to paragraphs. The Hub's own words are kept."""
     from huggingface_hub.utils import httpx
 
     if status := getattr(getattr(error, "response", None), "status_code", None):
-        return _CAUSES.get(status, f"the Hub answered with error {status}")
+        cause = _CAUSES.get(status, f"the Hub answered with error {status}")
+        explanation = " ".join((getattr(error, "server_message", None) or "").split())[:_LONGEST_EXPLANATION]
+        return f"{cause}. It says: {explanation.rstrip('.')}" if explanation else cause
     if isinstance(error, httpx.TransportError):
         return f"the connection failed ({first_line(error).rstrip('.')})"
     return _cause(error.__cause__) if error.__cause__ else first_line(error).rstrip(".")

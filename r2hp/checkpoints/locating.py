@@ -33,7 +33,8 @@ def locate(name: str | PathLike[str]) -> Path:
     if not folder.is_dir():
         raise InputError(f"{name}: no such folder. A checkpoint is the folder that `r2hp train --output` wrote.")
     if missing := [file for file in CHECKPOINT_FILES if not (folder / file).is_file()]:
-        raise InputError(f"{name}: not an r2hp checkpoint; it has no {', '.join(missing)}.")
+        advice = " Call the tokenizer's `save_pretrained` too." if missing[0] == TOKENIZER else ""
+        raise InputError(f"{name}: not an r2hp checkpoint; it has no {', '.join(missing)}.{advice}")
     try:
         config = read_config(folder)
         model_type, is_newer = architecture_of(config), (config.get("format_version") or 0) > FORMAT_VERSION

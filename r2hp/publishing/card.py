@@ -1,12 +1,15 @@
 """A checkpoint's model card, from its config and its results."""
 
 import json
+import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from huggingface_hub import EvalResult, ModelCardData
+from huggingface_hub.utils import validate_repo_id
 
 from dataset_scripts.options import Label
 
@@ -19,6 +22,9 @@ from ..scoring.scorer import Scorer
 from .sources import terms_of
 
 LOCATION_LINE = 'MODEL = "."  # this folder, or its id on the Hub'
+LICENSE, LICENSE_NAME = "LICENSE", "r2hp-model-terms"
+OLDEST_TRANSFORMERS = "4.51"  # that of an Inference Endpoint, on which the tests load a model
+_LONGEST_ID = 96
 ARCHITECTURES = {
     "r2hp": ("R²HP", "Fan, Feng, Sun and Li, EMNLP 2019"),
     "mtnl": ("MTNL", "Fan, Feng, Sun, Li, Wang and Wang, ASONAM 2018"),
@@ -46,7 +52,9 @@ _MADE_UP_REVIEWS: dict[str, dict[str, Any]] = {
 
 
 def render_card(folder: Path, curves: str = CURVES, location_line: str = LOCATION_LINE) -> str:
-    scorer, results = Scorer.from_pretrained(folder, "cpu"), json.loads((folder / RESULTS).read_bytes())
+    """A folder from `save_pretrained` has no results, and its card claims none."""
+    scorer = Scorer.from_pretrained(folder, "cpu")
+    results = json.loads((folder / RESULTS).read_bytes()) if (folder / RESULTS).exists() else {}
     config = scorer.config
     name, paper = ARCHITECTURES[architecture_of(vars(config))]
     template = jinja2.Template(files(__package__).joinpath("card.md").read_text("utf-8"), trim_blocks=True)
@@ -58,7 +66,8 @@ def render_card(folder: Path, curves: str = CURVES, location_line: str = LOCATIO
         estimates=_ESTIMATES[config.estimates],
         rule=Label(config.label).rule,
         terms=terms_of(config.corpora, getattr(config, "vectors", None)),
-        titles=titles_of(results["test"]),
+        titles=titles_of(results["test"]) if results else {},
+        oldest_transformers=OLDEST_TRANSFORMERS,
         has_approval=scorer.has_approval,
         curves=curves,
         location_line=location_line,
@@ -76,12 +85,37 @@ def _metadata(name: str, scorer: Scorer, results: dict[str, Any]) -> ModelCardDa
         }
         for (title, review), score in zip(_MADE_UP_REVIEWS.items(), scores, strict=True)
     ]
+    return ModelCardData(
+        language="multilingual" if scorer.config.recipe == RecipeName.GENERAL else None,
+        license="other",
+        license_name=LICENSE_NAME,
+        license_link=LICENSE,
+        library_name="transformers",
+        pipeline_tag="text-classification",
+        tags=["r2hp", "review-helpfulness", "custom_code"],
+        model_name=f"{name} for review helpfulness",
+        eval_results=(results and _measured(results, scorer.config.label)) or None,
+        widget=widget,
+    )
+
+
+def dataset_id(corpora: list[str]) -> str:
+    """The Hub wants the form of a dataset's id, though it need not hold that dataset. Users name corpora freely."""
+    with suppress(ValueError):
+        (only,) = corpora
+        validate_repo_id(only)
+        if only.isascii() and only.isprintable():
+            return only
+    return "-".join(re.findall(r"\w+", " ".join(corpora), re.ASCII))[:_LONGEST_ID].rstrip("-") or "private"
+
+
+def _measured(results: dict[str, Any], label: str) -> list[EvalResult]:
     dataset = results["trained_on"] or ["private"]
-    measured = [
+    return [
         EvalResult(
             task_type="text-classification",
-            dataset_type="-".join(dataset),
-            dataset_name=f"{' and '.join(dataset)} reviews, {scorer.config.label} label",
+            dataset_type=dataset_id(dataset),
+            dataset_name=f"{' and '.join(dataset)} reviews, {label} label",
             dataset_split="test",
             metric_type=metric,
             metric_name=title,
@@ -90,13 +124,3 @@ def _metadata(name: str, scorer: Scorer, results: dict[str, Any]) -> ModelCardDa
         for metric, title in titles_of(results["test"]).items()
         if results["test"][metric] is not None
     ]
-    return ModelCardData(
-        language="multilingual" if scorer.config.recipe == RecipeName.GENERAL else None,
-        license="other",
-        library_name="transformers",
-        pipeline_tag="text-classification",
-        tags=["r2hp", "review-helpfulness", "custom_code"],
-        model_name=f"{name} for review helpfulness",
-        eval_results=measured or None,
-        widget=widget,
-    )

@@ -1,18 +1,19 @@
 """The handler for a Hugging Face Inference Endpoint. It is copied beside a checkpoint, and needs no r2hp.
 
+It runs on the libraries that the endpoint's container pins, so the repository must have no requirements.txt.
+
 A request is `{"inputs": REVIEW}` or `{"inputs": [REVIEW, ...]}`, and may have a `product` for all of them.
 A review is a text, or an object with `text` and optionally `title`, `rating` and `product`.
 The answer is a list with one `{"label": "helpful", "score": ...}` for each review.
 """
 
 import runpy
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from transformers import pipeline
 
-MOST_REVIEWS, MOST_FIELDS, MOST_CHARACTERS = 10_000, 1_000, 1_000_000
+MOST_REVIEWS, MOST_CHARACTERS = 10_000, 1_000_000
 _REVIEW_KEYS = ("text", "title", "rating", "product")
 
 
@@ -21,8 +22,11 @@ class EndpointHandler:
 
     def __init__(self, path: str = ".") -> None:
         self._classify = pipeline("text-classification", model=path, trust_remote_code=True)
-        self._plain = runpy.run_path(str(Path(path, "markup.py")))["plain_text"]
-        self._rendering = runpy.run_path(str(Path(path, "rendering.py")))
+        markup, flattening, self._rendering = (
+            runpy.run_path(str(Path(path, f"{name}.py"))) for name in ("markup", "flattening", "rendering")
+        )
+        self._plain = lambda text: markup["plain_text"](flattening["encodable"](text))
+        self._flattener = flattening["Flattener"](markup["plain_text"])
 
     def __call__(self, data: Any) -> list[dict[str, Any]]:
         if not isinstance(data, dict) or "inputs" not in data:
@@ -54,25 +58,10 @@ class EndpointHandler:
             raise ValueError(f'"rating" must be a number from 1 to 5, not {rating!r:.40}.')
         if not isinstance(product, dict | None):
             raise ValueError('"product" must be an object, such as {"title": "Kettle"}.')
-        fields = [(key, self._plain(value)) for key, value in _fields(product or {})]
         pair = {
             "text": self._rendering["render_review"](self._plain(review["text"]), self._plain(title), rating),
-            "text_pair": self._rendering["render_product"](fields),
+            "text_pair": self._rendering["render_product"](self._flattener.product(product)),
         }
-        if len(fields) > MOST_FIELDS or sum(map(len, pair.values())) > MOST_CHARACTERS:
-            raise ValueError(f"it is over the limit of {MOST_FIELDS:,} fields or {MOST_CHARACTERS:,} characters.")
+        if sum(map(len, pair.values())) > MOST_CHARACTERS:
+            raise ValueError(f"it is over the limit of {MOST_CHARACTERS:,} characters.")
         return pair
-
-
-def _fields(product: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in product.items():
-        if isinstance(value, dict):
-            yield from _fields(value, f"{prefix}{key}.")
-            continue
-        items = value if isinstance(value, list) else [value]
-        if any(isinstance(item, dict | list) for item in items):
-            raise ValueError(f"the product's {key!r:.40} must be a text, a number, an object or a list of texts.")
-        texts = (
-            str(item).removesuffix(".0") if isinstance(item, float) else str(item) for item in items if item is not None
-        )
-        yield f"{prefix}{key}", ", ".join(dict.fromkeys(filter(None, texts)))

@@ -16,11 +16,11 @@ from dataset_scripts.corpora.yelp import YELP
 
 from ..checkpoints.hub import hub_errors
 from ..checkpoints.learnt import LearntProducts
-from ..checkpoints.locating import CARD, CHECKPOINT_FILES, CURVES, RESULTS, locate
+from ..checkpoints.locating import CARD, locate
 from ..common.choices import MADE_UP
 from ..scoring.scorer import Scorer
-from .card import LOCATION_LINE
-from .folder import PUBLISHED, add_hub_files
+from .card import LICENSE, LOCATION_LINE
+from .folder import MODEL_TERMS, OWN_FILES, PUBLISHED, REQUIREMENTS, add_hub_files
 from .space import space_files
 
 _MODEL_SUFFIXES = (".py", ".safetensors", ".safetensors.index.json", ".bin", ".onnx", ".model")
@@ -71,25 +71,29 @@ def open_repository(repository: str, public: bool, space: bool = False, remedy: 
 
 
 def _model_files(folder: Path) -> dict[str, bytes]:
-    if (folder / CARD).is_file():
-        return {name: (folder / name).read_bytes() for name in PUBLISHED if (folder / name).is_file()}
-    if missing := [name for name in (RESULTS, CURVES) if not (folder / name).is_file()]:
-        raise InputError(f"{folder} has no {missing[0]} for a card. Push the folder that `r2hp train` wrote.")
+    """The code is always the installed one, whichever release wrote the folder."""
     with ScratchFolder() as scratch:
-        for name in (*CHECKPOINT_FILES, RESULTS, CURVES):
+        for name in (name for name in OWN_FILES if (folder / name).is_file()):
             shutil.copyfile(folder / name, Path(scratch, name))
         LearntProducts.load(folder).save(Path(scratch))
         add_hub_files(Path(scratch))
-        return _model_files(Path(scratch))
+        return {name: Path(scratch, name).read_bytes() for name in PUBLISHED if Path(scratch, name).is_file()}
 
 
 def _commit(repository: str, kind: str, files: Mapping[str, bytes]) -> str:
     api = HfApi()
+    present = api.list_repo_files(repository, repo_type=kind)
+    if (
+        LICENSE in present and files[LICENSE].decode(errors="replace").split() == MODEL_TERMS.split()
+    ):  # it may be the publisher's own
+        files = {name: content for name, content in files.items() if name != LICENSE}
     folders = {Path(name).parent for name in files}
     stale = [
         name
-        for name in api.list_repo_files(repository, repo_type=kind)
-        if name not in files and Path(name).parent in folders and (name in PUBLISHED or name.endswith(_MODEL_SUFFIXES))
+        for name in present
+        if name not in (*files, LICENSE)
+        and Path(name).parent in folders
+        and (name in (*PUBLISHED, REQUIREMENTS) or name.endswith(_MODEL_SUFFIXES))
     ]
     operations: list[Any] = [*map(CommitOperationAdd, files, files.values()), *map(CommitOperationDelete, stale)]
     return api.create_commit(repository, operations, commit_message="Upload with r2hp", repo_type=kind).commit_url

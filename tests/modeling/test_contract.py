@@ -1,5 +1,6 @@
 """What transformers promises of any model."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,9 @@ from transformers.dynamic_module_utils import get_relative_import_files, get_rel
 
 from modeling_r2hp import MODELS
 from r2hp import Scorer, text_pairs
-from r2hp.checkpoints.locating import BUNDLED_FOLDER
+from r2hp.checkpoints.locating import BUNDLED_FOLDER, read_config
 from r2hp.common.sources import model_source
+from r2hp.runtime.graph import graph_name
 
 REVIEWS = [{"text": "It boils fast.\n\nThe lid sticks, and the cord is short.", "rating": 4}, "Fine."]
 PRODUCTS = [{"title": "Kettle", "brand": "Acme", "colour": "red"}, None]
@@ -110,3 +112,12 @@ def test_the_stock_trainer_teaches_predictor_and_selector(start, request, tmp_pa
 def test_a_model_names_every_module_that_it_needs(file):
     """Or transformers 4 could not load it from a folder."""
     assert set(get_relative_imports(file)) == {Path(path).stem for path in get_relative_import_files(file)}
+
+
+def test_the_docs_fine_tune_the_bundled_model_into_one_that_needs_no_new_graph(root, tmp_path, monkeypatch, bundled):
+    blocks = re.findall(r"```python\n(.*?)```", (root / "docs" / "hub.md").read_text("utf-8"), re.DOTALL)
+    (code,) = (block for block in blocks if "Trainer(" in block)
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    assert np.diff(names["scores"]) > np.diff(bundled.score(names["reviews"]))
+    assert (BUNDLED_FOLDER / graph_name(read_config(tmp_path / "tuned"))).exists()

@@ -45,7 +45,8 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "drop":
             self.close_connection = True
         elif fault or self.headers.get("Authorization") != f"Bearer {TOKEN}":
-            self.answer({"error": "Refused"}, fault or 401)
+            refusal = {"errors": [{"message": "A reason."}]} if "validate-yaml" in self.path else {"error": "A reason."}
+            self.answer(refusal, fault or 401)
         elif self.path == "/api/repos/create":
             self.create(json.loads(body))
         elif self.path == "/api/validate-yaml":

@@ -40,7 +40,8 @@ def test_a_run_learns_and_leaves_a_log_and_curves(trained):
         ".py",
         ".safetensors",
         ".md",
-        ".txt",
+        ".pq",
+        "",  # the licences
     }
 
 
