@@ -48,6 +48,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (InputError, OSError) as error:
         logger.error(f"Error: {error}")
         sys.exit(1)
+    except ModuleNotFoundError as error:  # as in the install that only scores
+        logger.error(f"Error: this needs {error.name}. In a clone of r2hp, run: pip install .")
+        sys.exit(1)
 
 
 def _exit_tidily(number: int, frame: object) -> None:
