@@ -17,19 +17,15 @@ _CORRELATION, _SCORE_SPREAD = 0.5, 0.5  # of the score's logit with the true qua
 _REPORTED_WEEKS = (4, 13, 26, 52, 104)
 Rule = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 _RULES: dict[str, Rule] = {
-    "r2hp": lambda scores, up, down, ages, pages: log_merit(scores, scores, up, down, ages, pages),
-    "r2hp, with a useless score": lambda scores, up, down, ages, pages: log_merit(
-        *[0 * scores + 0.5] * 2, up, down, ages, pages
-    ),
+    "r2hp": lambda scores, *rest: log_merit(scores, scores, *rest),
+    "r2hp, with a useless score": lambda scores, *rest: log_merit(0 * scores + 0.5, 0 * scores + 0.5, *rest),
     "most votes": lambda scores, up, down, ages, pages: up,
     "Wilson's bound": lambda scores, up, down, ages, pages: wilson_bound(up, up + down),
 }
 
 
 def simulate() -> None:
-    print(
-        f"\nSimulated pages: % of the five truly best reviews so far that are in the top five, in weeks {_REPORTED_WEEKS}"
-    )
+    print(f"\nSimulated pages: % of the five truly best reviews that are in the top five, in weeks {_REPORTED_WEEKS}")
     for name, rule in _RULES.items():
         print(f"  {name:<28}" + " ".join(f"{100 * share:3.0f}" for share in _run(rule)))
 

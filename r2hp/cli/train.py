@@ -110,9 +110,8 @@ def _show(results: dict[str, Any]) -> None:
                 f"  {title:<30}{before[title]}" + ("" if "undefined" in before[title] else f" -> {after[title]}")
             )
         if gain := tuning["within_product_gain"]:
-            stdout.print(
-                f"  {'Within-product gain':<30}{gain['mean']:+.3f} (95%: {gain['low']:+.3f} to {gain['high']:+.3f})"
-            )
+            interval = "too few products" if gain["low"] is None else f"{gain['low']:+.3f} to {gain['high']:+.3f}"
+            stdout.print(f"  {'Within-product gain':<30}{gain['mean']:+.3f} (95%: {interval})")
         stdout.print(f"Kept the {tuning['kept']} model.\n")
     stdout.print(f"On {results['test']['reviews']:,} labelled reviews of test products:", style="bold")
     for title, value in describe(results["test"]).items():

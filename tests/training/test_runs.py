@@ -162,7 +162,9 @@ def test_only_training_from_nothing_is_free_of_the_bundled_corpora(tmp_path, tra
 
 
 def test_fine_tuning_that_pays_is_kept(r2hp, root, tmp_path):
-    outcome = r2hp("train", "--init", root / "tests" / "fixtures" / "format-1" / "best", "--output", tmp_path, "--epochs", 3)
+    outcome = r2hp(
+        "train", "--init", root / "tests" / "fixtures" / "format-1" / "best", "--output", tmp_path, "--epochs", 3
+    )
     tuning = saved(tmp_path, "results.json")["fine_tuning"]
     assert "Kept the tuned model" in outcome.out
     assert tuning["tuned"]["auroc"] > LEARNT > tuning["starting"]["auroc"]
