@@ -13,7 +13,7 @@ from r2hp.ranking.groups import product_numbers
 from r2hp.training.data.reading import read_training_data
 from r2hp.training.settings import TrainSettings
 
-# Training's own filler has none of these sentences.
+# Training has none of these sentences, though it has lorem ipsum's words.
 FILLER = {
     "empty sentences": "Right, let me think about where to begin. There is so much that a person might mention, and I "
     "shall try to get round to all of it sooner or later. Bear with me, because it takes a while to put into words. "
@@ -73,6 +73,10 @@ def tricks(scorer: Scorer, reviews: pa.Table, paddings: dict[str, list[str]]) ->
                 scorer.score_table(replaced(reviews, text=list(map(" ".join, zip(texts, added, strict=True))))) - before
             )
             print(f"  {name:<32}{change[altered].mean():+.3f} | {change[altered & is_short].mean():+.3f}")
+    others = reviews["metadata"].take(np.random.default_rng(0).permutation(len(reviews)))
+    change = scorer.score_table(replaced(reviews, metadata=others)) - before
+    lower = f"lower for {np.mean(change < 0):.0%}"
+    print(f"  {'read against another product':<32}{change.mean():+.3f} | {change[is_short].mean():+.3f}; {lower}")
 
 
 def aurocs(scores: np.ndarray, reviews: pa.Table, label: Label) -> str:

@@ -13,6 +13,7 @@ from dataset_scripts.errors import first_line
 
 from ..checkpoints.locating import TOKENIZER, damaged, read_config
 from ..common.arithmetic import sigmoid
+from ..common.choices import RecipeName
 from ..common.hardware import choose_device, scoring_threads
 from ..inputs.batching import scoring_batches
 from ..inputs.texts import Texts
@@ -26,6 +27,7 @@ _Pending = list[tuple[int, Iterator[tuple[np.ndarray, Outputs]]]]  # a part's fi
 _FEWEST_FOR_A_THREAD = 8  # fewer reviews are scored in less time than a thread takes to start
 _REVIEWS_AT_ONCE = 2_500  # enough to find reviews of like length
 _CPU_TOKENS, _GPU_TOKENS = 6_144, 65_536  # a CPU's batch should stay in its cache
+_GENERAL_CPU_TOKENS = 16_384  # its states are one to a sentence, so more tokens fit
 
 
 class Engine:
@@ -47,7 +49,10 @@ class Engine:
         if device == "cpu":
             from .graph import Graph
 
-            return cls(Graph(folder), words, folder, device, threads or scoring_threads())
+            engine = cls(Graph(folder), words, folder, device, threads or scoring_threads())
+            if config["recipe"] == RecipeName.GENERAL:
+                engine.batch_tokens = _GENERAL_CPU_TOKENS
+            return engine
         from ..checkpoints.checkpoint import Checkpoint
         from .pytorch import run_model
 

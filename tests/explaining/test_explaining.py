@@ -56,8 +56,9 @@ def test_the_command_adds_the_same_explanation(r2hp, bundled, write):
     explanation = bundled.explain(REVIEW, PRODUCT)
     assert row["field"] == explanation["field"]
     assert json.loads(row["field_probabilities"]) == pytest.approx(explanation["fields"], abs=1e-3)
-    for column, words in zip(("raised_by", "lowered_by"), strongest(explanation), strict=True):
-        assert row[column].startswith(f"{words[0].text} ({words[0].weight:+.3f})")
+    raised, lowered = strongest(explanation)
+    assert row["raised_by"].startswith(f"{raised[0].text} ({raised[0].weight:+.3f})")
+    assert (row["lowered_by"], lowered) == ("", [])  # nothing in a good review counts against it
 
 
 def test_sentences_have_weights_and_length_has_its_part(bundled, probes):
@@ -88,10 +89,10 @@ def test_the_commonest_words_are_never_named(bundled, probes):
 def test_following_a_hint_raises_the_score(bundled, probes):
     facts, padding = (
         probes["critical"]["en"],
-        "Visit our shop for the best deals, and use code SAVE20 to claim your free gift today!",
+        "Anyway, I have nothing more to say, and am just writing words to fill the box. " * 3,
     )
     explanation = bundled.explain(f"{facts} {padding}")
-    assert any(hint.startswith('Leave out "Visit our shop') for hint in explanation["hints"])
+    assert any(hint.startswith('Leave out "Anyway, I have') for hint in explanation["hints"])
     assert bundled.score([facts])[0] > explanation["helpfulness"]
     assert bundled.explain("Nice kettle.")["hints"][0].startswith("Say how you use it")
     assert not [hint for hint in bundled.explain(facts)["hints"] if "figure" in hint]
