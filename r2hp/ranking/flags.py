@@ -44,7 +44,7 @@ _JUNK_BASE, _MISFIT_IN_JUNK, _MISFIT_RANGE = 0.7, 0.55, (-10, 2)
 _OFF_SUBJECT_BASE, _PROSE_IN_OFF_SUBJECT, _LEAST_PROSE = 0.4, 0.3, -4
 _INCIDENT_WEIGHT, _INCIDENT_FROM = -0.5, -3  # a fault in an order, or a danger, is on the subject of every page
 _NAMED_FROM = -2
-_CRITICS_MARGIN = 1.0  # a critical review needs this much more evidence
+_CRITICS_MARGIN = 2.5  # a critical review needs this much more evidence
 _SUSPICION_FROM, _SUSPICION_WEIGHT = -1.8, 0.7
 
 
