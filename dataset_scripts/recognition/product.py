@@ -16,6 +16,7 @@ _CODE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w#/-]{3,}|\d{4,}")
 _LOCALE = re.compile(r"[A-Za-z]{2}(?:[_-][A-Za-z]{2})?")
 _ENOUGH_ROWS = 20  # for one of them to repeat a product
 _FALLBACKS = 3
+_PRAISING_SHARE = 1 / 6  # of distinct titles; far fewer works have a word of praise or blame in their names
 _FEW_REPEATS = 1 / 8  # of the rows; namesakes and chance give fewer
 _PRAISE = re.compile(
     "|".join(word if word[0] > "\u3000" else rf"\b{word}\b" for word in PRAISE_AND_BLAME.split())  # CJK has no spaces
@@ -68,7 +69,13 @@ def repeats_names(column: Column, text: Column) -> bool:
     """A "Title" or "Name" that different reviews share, and not because each of them says "Great"."""
     if not column.reading.says("name title") or column.reading.says("review comment") or not column.holds_words:
         return False
+    if (column.name, text.name) == ("title", "text"):  # our own names for a review's parts
+        return False
     counts = _counts_of_reviews(column, text)
+    if len(counts) >= _ENOUGH_ROWS and sum(
+        bool(_PRAISE.search(cell.lower())) for cell in counts
+    ) > _PRAISING_SHARE * len(counts):
+        return False
     repeated = Counter({cell: count for cell, count in counts.items() if count > 1})
     praised = sum(count for cell, count in repeated.items() if _is_praise_or_blame(cell))
     is_common = len(repeated) > 1 or (len(counts) > 1 and 2 * repeated.total() >= counts.total() > 3)

@@ -45,7 +45,8 @@ _OFF_SUBJECT_BASE, _PROSE_IN_OFF_SUBJECT, _LEAST_PROSE = 0.4, 0.3, -4
 _INCIDENT_WEIGHT, _INCIDENT_FROM = -0.5, -3  # a fault in an order, or a danger, is on the subject of every page
 _NAMED_FROM = -2
 _CRITICS_MARGIN = 2.5  # a critical review needs this much more evidence
-_SUSPICION_FROM, _SUSPICION_WEIGHT = -1.8, 0.7
+_SUSPICION_FROM = -1.8
+_JUNK_SUSPICION, _OFF_SUBJECT_SUSPICION = 1.6, 0.7  # most honest reviews that are doubted only stray from the subject
 
 
 def judge(reviews: ScoredReviews, pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +66,9 @@ def judge(reviews: ScoredReviews, pages: np.ndarray) -> tuple[np.ndarray, np.nda
         # The text names the kind. If it finds nothing wrong, then only the subject is.
         kind = np.where(kinds.max(1) > _NAMED_FROM, 1 + kinds.argmax(1), FLAGS.index(Flag.OFF_SUBJECT))
         flags[:] = kind * (odds > _CRITICS_MARGIN * is_critical)
-        suspicion = _SUSPICION_WEIGHT * (odds - _SUSPICION_FROM).clip(0)
+        suspicion = np.maximum(
+            _JUNK_SUSPICION * (junk - _SUSPICION_FROM), _OFF_SUBJECT_SUSPICION * (off_subject - _SUSPICION_FROM)
+        ).clip(0)
     flags[is_blank] = FLAGS.index(Flag.BLANK)
     if WITHHELD in reviews.columns.column_names:
         flags[reviews.columns[WITHHELD].to_numpy()] = FLAGS.index(Flag.WITHHELD)

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..common.arithmetic import logit
 
-_SCORE_POWER = 2.5  # the rate of up-votes that a score leads us to expect is in proportion to this power of it
+_SCORE_POWER = 3.5  # the rate of up-votes that a score leads us to expect is in proportion to this power of it
 _LEAST_SCORE = 1e-6
-_RATE_PRIOR_VOTES = 1.0  # what that expectation is worth
+_RATE_PRIOR_VOTES = 1.5  # what that expectation is worth; with less, one stray vote puts "ok" first
 _SHARE_PRIOR_VOTES = 8.0
 _SHARE_POWER = 3
 _HEAD_START_DAYS, _DAYS_IN_YEAR = 30, 365

@@ -109,6 +109,7 @@ def choose_recipe(settings: TrainSettings, initial: dict[str, Any] | None) -> Re
         | changes
         | ({"selector": str(settings.selector)} if settings.selector else {}),
         fine_tunes=bool(initial),
+        stops_early=recipe.stops_early or bool(initial),  # fine-tuning learns only votes, which validation sees
         epochs=settings.epochs or recipe.epochs,
         batch_size=settings.batch_size or recipe.batch_size,
     )

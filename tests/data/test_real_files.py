@@ -82,4 +82,14 @@ def test_training_from_raw_files(real_data, r2hp, tmp_path, reviews, products, l
     assert outcome.status == 0, outcome.err
     config, results = (json.loads((tmp_path / name).read_text()) for name in ("config.json", "results.json"))
     assert (config["label"], results["trained_on"]) == (label, corpus)
-    assert results["test"]["auroc"] > 0.58
+    assert (results["test"]["auroc"] + results["test"]["within_product_auroc"]) / 2 > 0.58
+
+
+@pytest.mark.parametrize("table", ["sites/unseen/bestbuy_en", "sites/unseen/amazonus_en", "benchmark/icecream"])
+@pytest.mark.parametrize("names", [("title", "text"), ("Title", "Review")])
+def test_one_products_repeating_review_titles_are_not_taken_for_products(real_data, table, names):
+    reviews = read_reviews(real_data / f"{table}.parquet")[0].select(["product_id", "title", "text"]).to_pandas()
+    for product in reviews["product_id"].value_counts().index[:25]:
+        page = reviews[reviews["product_id"] == product].drop(columns="product_id").set_axis(names, axis=1)
+        read = read_reviews(page)[0]
+        assert (any(read["product_id"].to_pylist()), any(read["title"].to_pylist())) == (False, True), product

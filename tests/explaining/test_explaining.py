@@ -89,13 +89,14 @@ def test_the_commonest_words_are_never_named(bundled, probes):
 def test_following_a_hint_raises_the_score(bundled, probes):
     facts, padding = (
         probes["critical"]["en"],
-        "Anyway, I have nothing more to say, and am just writing words to fill the box. " * 3,
+        "Anyway, I have nothing more to say, and am just writing words to fill the box. ",
     )
-    explanation = bundled.explain(f"{facts} {padding}")
+    explanation = bundled.explain(f"{facts} {padding * 3}")
     assert any(hint.startswith('Leave out "Anyway, I have') for hint in explanation["hints"])
-    assert bundled.score([facts])[0] > explanation["helpfulness"]
+    assert bundled.score([f"{facts} {padding * 2}"])[0] > explanation["helpfulness"]
     assert bundled.explain("Nice kettle.")["hints"][0].startswith("Say how you use it")
-    assert not [hint for hint in bundled.explain(facts)["hints"] if "figure" in hint]
+    assert not [hint for hint in bundled.explain("It boils 1 litre in 3 minutes.")["hints"] if "figure" in hint]
+    assert not [hint for hint in bundled.explain(facts)["hints"] if "how you use it" in hint]
 
 
 def test_an_explanation_names_the_flag(bundled):

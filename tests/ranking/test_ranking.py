@@ -136,3 +136,7 @@ def test_featured_by_and_boost(bundled):
 def test_a_page_option_that_cannot_work_says_why(bundled, options, message):
     with pytest.raises(InputError, match=message):
         bundled.rank([{"text": "Fine."}], **options)
+
+
+def test_one_stray_vote_does_not_put_an_empty_review_first():
+    assert ranks([0.45, 0.35], helpful_votes=[0, 1]) == [1, 2]
