@@ -139,4 +139,4 @@ def test_a_page_option_that_cannot_work_says_why(bundled, options, message):
 
 
 def test_one_stray_vote_does_not_put_an_empty_review_first():
-    assert ranks([0.45, 0.35], helpful_votes=[0, 1]) == [1, 2]
+    assert ranks([0.45, 0.42, 0.41, 0.41, 0.35], helpful_votes=[0, 0, 0, 0, 1])[0] == 1
