@@ -17,7 +17,7 @@ def serve(
         str, Option(metavar="ADDRESS", help=f"Any other lets other machines in, and needs {KEY_VARIABLE} to be set.")
     ] = ServeSettings.host,
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = ServeSettings.port,
-    workers: Annotated[int, Option(min=1, metavar="N", help="Processes. One for each core is the fastest.")] = 1,
+    workers: Annotated[int, Option(min=1, metavar="N", help="Processes, each with its own model.")] = 1,
     max_body_mb: Annotated[
         float, Option(min=0.001, max=1024, metavar="MB", help="The largest request.")
     ] = ServeSettings.max_body_mb,

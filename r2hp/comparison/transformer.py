@@ -10,7 +10,7 @@ from dataset_scripts.errors import InputError, first_line
 from dataset_scripts.labels import Votes
 
 from ..common.console import track
-from ..common.hardware import has_native_bf16
+from ..common.hardware import choose_device, has_native_bf16
 from ..inputs.batching import scoring_batches, training_batches
 from ..inputs.texts import Texts
 
@@ -31,7 +31,7 @@ class Transformer:
         for module_name, module in self.model.named_modules():
             if module_name.endswith("attention.self.dropout"):
                 module.p = 0.0  # dropout inside attention would rule out the fused kernel
-        self.model.to("cuda" if torch.cuda.is_available() else "cpu")
+        self.model.to(choose_device(None))
 
     def fit(self, reviews: pa.Table, votes: Votes, regression: bool = False, epochs: int = EPOCHS) -> "Transformer":
         """Fit the label and the vote share together, or the share alone. A review with more votes weighs more."""

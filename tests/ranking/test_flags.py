@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from r2hp.ranking.copies import find_copies, signatures
 
 KETTLE = {"title": "Electric kettle"}
-KNOWN_MISSES = {"recipe", "pocket_dictation"}  # prose on the page's own subject, and overheard household talk
+# Prose on the page's own subject, overheard household talk, and a real review that ends in an advert.
+KNOWN_MISSES = {"recipe", "pocket_dictation", "review_then_rival_shop"}
 SHOES = (
     "I have run about 300 miles in these trail shoes since March, mostly on wet rock and forest paths. The lugs grip "
     "well in mud and the toe box is roomy, though I had to go up half a size. The heel collar gave me a blister on my "

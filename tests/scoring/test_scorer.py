@@ -37,7 +37,9 @@ def test_awkward_input_gives_finite_scores(any_scorer, product):
 
 def test_rating_title_and_product_are_each_read(any_scorer):
     variants = [REVIEW, REVIEW | {"rating": None}, REVIEW | {"title": ""}]
-    assert len({*any_scorer.score(variants, PRODUCT), *any_scorer.score([REVIEW])}) == 4
+    # Only approval reads the general model's rating, and only helpfulness its product.
+    read = [np.r_[score(variants, PRODUCT), score([REVIEW])] for score in (any_scorer.score, any_scorer.approval)]
+    assert len(set(zip(*read, strict=True))) == 4
 
 
 def test_votes_and_dates_are_never_read(scorer):

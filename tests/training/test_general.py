@@ -32,8 +32,16 @@ def test_a_shop_trains_on_its_own_up_votes_alone(from_nothing):
     assert (scorer.config.corpora, scorer.config.vectors) == (["made-up"], None)
     assert results["test"]["agreement"] > 0.7 > 0.6 > results["baselines"]["length"]["agreement"]
     assert results["validation"]["helpfulness_calibration_error"] < 0.15  # on 150 reviews
-    real = scorer.score([review["text"] for review in made_up_reviews(4, 10, seed=2)])
-    assert scorer.score(["", "👍👍👍", "😀 " * 200]).max() < np.median(real)
+    real = [review["text"] for review in made_up_reviews(1, 10, seed=2)]
+    ranked = scorer.rank(["", "👍👍👍", "😀 " * 200, *real], junk_flags=False)
+    assert {row["index"] for row in ranked[-3:]} == {0, 1, 2}
+
+
+def test_a_real_shop_on_its_own_scores_blanks_and_emoji_lowest(real_data, tmp_path):
+    reviews = real_data / "benchmark" / "icecream.parquet"
+    train(TrainSettings(tmp_path, str(reviews), recipe="general", embeddings="none"))
+    scorer = Scorer.from_pretrained(tmp_path)
+    assert scorer.score(["", "👍👍👍", "😀 " * 40]).max() < np.quantile(scorer.score(reviews), 0.05)
 
 
 def test_approval_needs_down_votes(r2hp, from_nothing, trained, scorer, write):
