@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from pathlib import Path
 
 from dataset_scripts import flattening, markup
@@ -44,4 +44,5 @@ def add_hub_files(folder: Path) -> None:
 
 
 def apache_text() -> str:
-    return str(distribution("r2hp").read_text("licenses/LICENSE"))
+    """In a clone, the first distribution found may be an egg-info folder, which has no licence."""
+    return next(filter(None, (each.read_text("licenses/LICENSE") for each in distributions(name="r2hp"))))
